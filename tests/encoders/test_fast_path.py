@@ -7,6 +7,8 @@ from tests.tiny import tiny_clip, tiny_siglip
 from vidlens.compute.device import has_onednn, native_bf16
 from vidlens.errors import VidlensError
 from vidlens.models.encoders import ENCODERS, load_encoder
+from vidlens.models.families.fused import fuse
+from vidlens.models.families.siglip import ImageTower, TextTower
 
 BUILDERS = {"clip": tiny_clip, "siglip": tiny_siglip}
 TEXTS = ["a dog.", "walking with a dog in the park.", "x " * 500]
@@ -53,6 +55,20 @@ def test_matches_stock_transformers(tmp_path, name, precision, least):
     assert cosine_similarity(encoder.embed_texts(TEXTS), texts).min() > least
     assert cosine_similarity(encoder.embed_frames(pixels[3:4]), encoder.embed_frames(pixels)[3:4]) > 0.9999
     assert torch.get_num_threads() == threads
+
+
+def test_siglips_own_towers_match_stock_transformers(tmp_path):
+    folder, cpu = tiny_siglip(tmp_path), torch.device("cpu")
+    stock, pixels, ids = (
+        AutoModel.from_pretrained(folder),
+        torch.randn(2, 3, 32, 32),
+        torch.randint(70, (2, 64)),
+    )
+    with torch.inference_mode():
+        images = fuse(ImageTower(str(folder)), cpu, "fp32")(pixels)
+        torch.testing.assert_close(images, stock.get_image_features(pixels).pooler_output)
+        texts = fuse(TextTower(str(folder)), cpu, "fp32")(ids)
+        torch.testing.assert_close(texts, stock.get_text_features(ids).pooler_output)
 
 
 def test_another_architectures_weights_are_refused(tmp_path):

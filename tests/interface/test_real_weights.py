@@ -1,12 +1,18 @@
 """The default encoder, downloaded on first use."""
 
+import subprocess
+import sys
+
 import pytest
+import torch
+from torch.nn.functional import cosine_similarity
 
 from benchmarks.encode import cosines, ours
 from vidlens import classify
 from vidlens.demo import SCENES, draw_demo
-from vidlens.features.queries import query_vector
 from vidlens.features.source import FeatureSource
+from vidlens.models.encoders import ENCODERS
+from vidlens.models.families.image_text import ImageText
 from vidlens.params import Params
 
 
@@ -40,8 +46,20 @@ def test_the_default_precision_is_sound(demo):
     assert cosines(fast, slow)["mean"] > 0.999
 
 
-def test_a_query_gets_the_whole_encoders_vector_from_the_text_tower_alone():
-    source = FeatureSource(Params().features, Params().compute)
-    for text in ("A Café at night, 2024 🐕", "word " * 90):
-        [expected] = source.class_texts({"": [f"a video of {text.strip()}."]})
-        assert query_vector(source, text) @ expected > 0.999
+@torch.inference_mode()
+def test_the_default_encoder_gives_what_transformers_does():
+    encoder = FeatureSource(Params().features, Params().compute).encoder.load()
+    stock = ImageText(ENCODERS[Params().features.encoder].model)
+    texts = ["A Café at night, 2024 🐕", "  two  spaces\tand a tab", "走る", "word " * 90]
+    assert torch.equal(encoder.tokenise(texts), stock.tokenise(texts))
+    expected = stock.network.get_text_features(stock.tokenise(texts)).pooler_output
+    assert cosine_similarity(encoder.embed_texts(texts), expected).min() > 0.999
+
+
+def test_the_defaults_answer_without_importing_transformers(demo):
+    script = (
+        "import sys, vidlens; vidlens.classify(sys.argv[1], ['car']); print('transformers' in sys.modules)"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, demo / "CarDriving" / "01.mp4"]) == b"False\n"
+    )

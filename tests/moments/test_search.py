@@ -10,8 +10,6 @@ import vidlens
 from tests.commands import run_vidlens
 from tests.moments.footage import film, shot
 from vidlens.features.footage import Footage
-from vidlens.models.families.image_text import ImageText
-from vidlens.models.families.siglip_text import SiglipText
 from vidlens.moments.search import by_text, grow
 from vidlens.video.source import Video
 
@@ -99,10 +97,3 @@ def test_a_mistake_gets_one_line(arguments, cause, options, capsys):
     Path("empty.mp4").touch()
     assert run_vidlens("search", "a.mkv", *arguments, *options) == 2
     assert cause in capsys.readouterr().err.splitlines()[-1]
-
-
-def test_the_text_tower_alone_gives_what_transformers_does(siglip):
-    towers = ImageText(siglip["features.model"])
-    ids = towers.tokenise(["a dog on a beach."])
-    expected = towers.network.get_text_features(ids).pooler_output[0]
-    torch.testing.assert_close(SiglipText(siglip["features.model"]).embed(ids[0].tolist()), expected)

@@ -41,9 +41,8 @@ class FeatureSource:
         is_default = model.partition("@")[0] == self.backend.model
         precision = pick_precision(params.precision, compute, sound=self.backend.sound if is_default else ())
         weights = "+".join(revision(source) for source in (model, params.checkpoint) if source)
-        self.encoder = EncoderSpec(
-            self.backend.target, model, params.checkpoint, compute.device, precision, weights
-        )
+        target = (is_default and self.backend.quick_target) or self.backend.target
+        self.encoder = EncoderSpec(target, model, params.checkpoint, compute.device, precision, weights)
         self.origin = Origin(params.encoder, model, weights, precision)
         self.batch_frames = compute.batch_size or (64 if precision == "fp16" else 32)
 

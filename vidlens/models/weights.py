@@ -128,8 +128,10 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
             ) from None
 
 
-def load_strictly(module: "nn.Module", state: Mapping[str, "Tensor"], source: str) -> None:
-    """Load `state`, or refuse it and name the keys that do not fit."""
+def load_strictly(
+    module: "nn.Module", state: Mapping[str, "Tensor"], source: str, assign: bool = False
+) -> None:
+    """Load `state`, or refuse it and name the keys that do not fit. With `assign`, no tensor is copied."""
     wanted = module.state_dict()
     _refuse(
         source,
@@ -137,7 +139,7 @@ def load_strictly(module: "nn.Module", state: Mapping[str, "Tensor"], source: st
         unexpected=state.keys() - wanted.keys(),
         misshapen=[key for key in wanted.keys() & state.keys() if wanted[key].shape != state[key].shape],
     )
-    module.load_state_dict(state)
+    module.load_state_dict(state, assign=assign)
 
 
 def _refuse(source: str, **faults: Collection[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -30,6 +31,12 @@ class TextSource(Protocol):
     def class_texts(self, sentences: Mapping[str, Sequence[str]]) -> Tensor: ...
 
 
+def _background(templates: tuple[str, ...]) -> dict[str, list[str]]:
+    """Only their mean is used, so an encoder's own templates take turns."""
+    turns = cycle([(template,) for template in templates] or [()])
+    return {phrase: fill_templates(phrase, next(turns)) for phrase in BACKGROUND}
+
+
 @dataclass(frozen=True)
 class ClassTexts:
     classes: list[str]
@@ -40,11 +47,9 @@ class ClassTexts:
 
     @classmethod
     def encode(cls, source: TextSource, prompts: Mapping[str, Sequence[str]]) -> "ClassTexts":
-        sentences = {name: fill_templates(name, source.backend.templates) for name in (*prompts, *BACKGROUND)}
-        named = source.class_texts(
-            {str(number): sentences[name] for number, name in enumerate((*prompts, *BACKGROUND))}
-        )
-        plain, background = named.split([len(prompts), len(BACKGROUND)])
+        templates = source.backend.templates
+        sentences = {name: fill_templates(name, templates) for name in prompts}
+        plain, background = source.class_texts(sentences), source.class_texts(_background(templates))
         described = {
             name: sentences[name] if lines == fill_templates(name) else lines
             for name, lines in prompts.items()

@@ -13,13 +13,14 @@ from vidlens.compute.device import pick_device
 class Backend:
     target: str  # "module:Class"; see protocol.py
     model: str  # the default weights
+    quick_target: str | None = None  # one for the default weights alone, which starts sooner
     gives: Literal["frames", "clips", "patches"] = "frames"
     reads_text: bool = True
     temporal_head: bool = False
     checkpoint: str | None = None  # where to get features.checkpoint, if it takes one
     sound: tuple[str, ...] = ()  # the integer precisions in which its default weights keep their accuracy
     background: float = 1.0  # the share of a video's likeness to generic texts that its score is reduced by
-    templates: tuple[str, ...] = ()  # for class names, if it was trained on its own
+    templates: tuple[str, ...] = ()  # for class names, in place of the usual five
 
 
 CLIP = "openai/clip-vit-base-patch16"
@@ -42,8 +43,11 @@ ENCODERS = {
     "siglip2": Backend(
         "vidlens.models.encoders.clip:SiglipEncoder",
         "google/siglip2-base-patch16-224",
+        quick_target="vidlens.models.encoders.siglip2:Siglip2Encoder",
         sound=("int8", "int7"),
-        background=0.7,
+        background=0.74,
+        # The pair whose mean is nearest to that of the usual five, at a cosine of 0.995.
+        templates=("a video of {}.", "a photo of a person {}."),
     ),
     "vifi-clip": Backend(
         "vidlens.models.encoders.vifi_clip:VifiClip",

@@ -20,7 +20,9 @@ class ClipEncoder:
     def __init__(self, model: str, checkpoint: str | None, device: torch.device, precision: str) -> None:
         self.towers, self.device, self.precision = ImageText(model, [self.model_type]), device, precision
         self.network = self.towers.network = self.load_network(model, checkpoint)
-        fuse(self.network.vision_model, device, precision)
+        tower = fuse(self.network.vision_model, device, precision)
+        # The patch embedding is a transposed view, and every residual sum would inherit its slow layout.
+        tower.embeddings.register_forward_hook(lambda module, inputs, output: output.contiguous())
         if self.towers.is_clip:
             for projection in (self.network.visual_projection, self.network.text_projection):
                 projection.to(device, DTYPES[precision])

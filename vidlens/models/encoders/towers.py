@@ -48,15 +48,13 @@ def run_pixels(
 
 
 def run_tokens(tower: Callable[[Tensor], Tensor], tokens: Tensor, device: torch.device) -> Tensor:
-    """Embed (texts, length) token ids."""
+    """Embed (texts, length) token ids, likewise."""
 
     def embed(ids: Tensor) -> Tensor:
         return tower(ids.to(device)).float().cpu()
 
     if device.type == "cpu":
-        # Whole batches, since the rounding of a product depends on its shape.
-        filled = torch.cat([tokens, tokens[:1].expand(-len(tokens) % 4, -1)])
-        return in_streams(embed, filled.split(4))[: len(tokens)]
+        return in_streams(embed, tokens.split(1))
     with torch.inference_mode():
         return embed(tokens)
 

@@ -1,4 +1,4 @@
-"""Speeds up a CLIP or SigLIP tower of transformers in place, by swapping parts of its layers."""
+"""Speeds up a CLIP or SigLIP tower in place, by swapping parts of its layers."""
 
 from typing import Any
 
@@ -38,7 +38,7 @@ class FusedAttention(nn.Module):
         return self.out_proj(mixed.transpose(1, 2).flatten(2)), None
 
 
-def fuse(tower: Any, device: torch.device, precision: str, *, causal: bool = False) -> None:
+def fuse(tower: Any, device: torch.device, precision: str, *, causal: bool = False) -> Any:
     """Fuse the tower's layers, and move it to the device and precision."""
     activation = tower.config.hidden_act if tower.config.hidden_act in GELU else None
 
@@ -55,6 +55,4 @@ def fuse(tower: Any, device: torch.device, precision: str, *, causal: bool = Fal
             mlp.fc1, mlp.fc2 = after_norm(mlp.fc1, precision, activation), PackedLinear(mlp.fc2, precision)
             if activation:
                 mlp.activation_fn = nn.Identity()
-    # The patch embedding is a transposed view, and every residual sum would inherit its slow layout.
-    tower.embeddings.register_forward_hook(lambda module, inputs, output: output.contiguous())
-    tower.to(device, DTYPES[precision])
+    return tower.to(device, DTYPES[precision])
