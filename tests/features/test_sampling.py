@@ -1,14 +1,17 @@
+from itertools import pairwise
+
 import h5py
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from torch.nn.functional import normalize
 
 from tests.clips import random_clip, random_pixels, write_clip
 from vidlens.datasets.names import words
-from vidlens.features.clips import Clips
-from vidlens.features.sampling import encode_clips, encode_views, rounds
+from vidlens.features.clips import Clips, pool
+from vidlens.features.sampling import encode_clips, encode_views, in_doubt, rounds
 from vidlens.features.source import FeatureSource
 from vidlens.params.compute import ComputeParams
 from vidlens.params.features import FeaturesParams
@@ -22,22 +25,42 @@ def source(siglip):
 
 def texts_for(source, video):
     """Class texts under which the video is clear, and others under which it is in doubt."""
-    own = encode_clips(source, [video]).pooled()
-    return torch.cat([own, -own]), torch.cat([own, own])
+    first_two = pool(torch.from_numpy(encode_clips(source, [video]).features[0, [2, 5]]))
+    other = torch.linalg.svd(first_two[None]).Vh[-2:]  # at right angles to it, and to each other
+    return torch.stack([first_two, -first_two]), other
 
 
 @given(st.integers(1, 64))
 def test_each_round_adds_to_the_last_until_all_frames_are_in(frames):
     sets = [set(positions) for positions in rounds(frames)]
     assert sets[-1] == set(range(frames))
-    assert all(sets[at] < sets[at + 1] for at in range(len(sets) - 1))
+    assert all(earlier < later for earlier, later in pairwise(sets))
 
 
 def test_a_clear_video_stops_early_whatever_the_cache_holds(source, tmp_path):
     video = random_clip(tmp_path / "a.mp4", 0)
     clear, doubtful = texts_for(source, video)
     assert encode_clips(source, [video], [clear]).positions.tolist() == [[2, 2, 2, 2, 5, 5, 5, 5]]
-    assert encode_clips(source, [video], [clear, doubtful]).positions.tolist() == [list(range(8))]
+    assert encode_clips(source, [video], [clear, doubtful]).positions.tolist() != [[2, 2, 2, 2, 5, 5, 5, 5]]
+    assert encode_clips(source, [video], [clear[:1]]).positions.tolist() == [list(range(8))]
+
+
+@pytest.mark.parametrize(
+    ("lead", "classes", "seen", "expected"),
+    [
+        (2.1, 2, 2, False),
+        (1.9, 2, 2, True),
+        (1.2, 2, 4, False),
+        (1.1, 2, 4, True),
+        (0.8, 3, 2, False),
+        (0.6, 3, 2, True),
+    ],
+)
+def test_less_of_a_lead_will_do_after_more_frames_and_over_a_near_neighbour(lead, classes, seen, expected):
+    """The first two classes are 0.4 apart, and the third is five times as far."""
+    texts = normalize(torch.tensor([[0.98, 0.2, 0], [0.98, -0.2, 0], [-1, 0, 0]]))[:classes]
+    frames = normalize(torch.tensor([0.1, lead / 100 / 0.4, 0.995]), dim=0).expand(1, 8, 3)
+    assert in_doubt(frames, texts, 2.0, seen).tolist() == [expected]
 
 
 def test_a_long_video_is_not_judged_by_two_frames(source, tmp_path):

@@ -1,5 +1,6 @@
 """Which frames stand for a video. They are spent only where the answer is in doubt."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -7,24 +8,41 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vidlens.features.clips import LOGIT_SCALE, Clips, margin, pool
+from vidlens.features.clips import LOGIT_SCALE, Clips, pool
 from vidlens.features.source import FeatureSource, stacked
 from vidlens.features.spans import even_positions
 from vidlens.features.tasks import Excerpt, Frame
 from vidlens.video.source import Video
 
+ROUND_SIZES = (2, 4, 6, 8, 16, 32, 64, 128)
 LONGEST_GAP_SECONDS = 10  # between the frames of a video that stops early: a long one may change subject
 NEIGHBOURS = 16  # spans of one video that are decoded in one pass
 CHUNK = 1024  # clips whose features are in float32 at a time
 
 
 def rounds(frames: int) -> list[list[int]]:
-    """Growing sets of positions, each spread over the video. For 8: [2, 5], [0, 2, 5, 7], then all."""
-    order = [int(0.3125 * frames), int(0.6875 * frames)]
-    while len(set(order)) < frames:
+    """Growing sets of positions, each spread over the video. For 8: [2, 5], [0, 2, 5, 7], six, then all."""
+    order = list(dict.fromkeys([int(0.3125 * frames), int(0.6875 * frames)]))
+    while len(order) < frames:
         order.append(max(range(frames), key=lambda position: min(abs(position - taken) for taken in order)))
-    order = list(dict.fromkeys(order))
-    return [sorted(order[: 2**power]) for power in range(1, max(1, (frames - 1).bit_length()) + 1)]
+    return [sorted(order[:size]) for size in (*(size for size in ROUND_SIZES if size < frames), frames)]
+
+
+def in_doubt(features: Tensor, texts: Tensor, stop_margin: float, seen: int) -> np.ndarray:
+    """Whether the other frames could change the best class. features: (clips, time, dim), from `seen` frames.
+
+    After two frames it must lead by `stop_margin` logits. Further frames move a lead in proportion to the
+    error of a mean of `seen`, and to the distance between the two texts: less will do over a near neighbour.
+    """
+    if len(texts) == 1:  # only its score can be asked for, which every frame moves
+        return np.ones(len(features), bool)
+    time = features.shape[1]
+    error = math.sqrt((1 / seen - 1 / time) / (1 / 2 - 1 / time))
+    logits = LOGIT_SCALE * pool(features) @ texts.T
+    highest, best = logits.max(1, keepdim=True)
+    distances = torch.cdist(texts[best[:, 0]], texts).scatter(1, best, 0)
+    usual = distances.sum(1, keepdim=True) / (len(texts) - 1)
+    return (highest - logits < stop_margin * error * (distances / usual).clamp_max(1)).any(1).numpy()
 
 
 def spread(video: Video, frames: int, finer: int = 1) -> Excerpt:
@@ -66,8 +84,8 @@ def encode_clips(source: FeatureSource, videos: Sequence[Video], class_texts: Se
             features = source.through_temporal_head(torch.from_numpy(clips.features[chunk]))
             clips.features[chunk] = features.numpy()
             unsure = np.diff(clips.seconds[chunk]).max(1, initial=0) > LONGEST_GAP_SECONDS
-            for texts in class_texts:
-                unsure |= margin(LOGIT_SCALE * pool(features) @ texts.T).numpy() < (stop_margin or 0)
+            for texts in class_texts if len(slots) < time else ():
+                unsure |= in_doubt(features, texts, stop_margin or 0, len(slots))
             doubtful += [row for row, more in zip(chunk, unsure, strict=True) if more]
     return _readable(clips)
 
