@@ -66,7 +66,7 @@ def test_the_batch_shrinks_until_it_fits(tmp_path):
 def test_ctrl_c_keeps_every_finished_item(tmp_path, monkeypatch):
     task, groups = Square(tmp_path / "log", batch_size=1), {str(number): [number] for number in range(3)}
 
-    def interrupted_wait(futures, return_when):
+    def interrupted_wait(futures, *options):
         wait(futures)
         raise KeyboardInterrupt
 

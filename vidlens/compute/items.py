@@ -1,6 +1,7 @@
 """The one way to run slow work: cached item by item, batched, with progress, locally or on Dask."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from functools import partial
@@ -21,6 +22,7 @@ Input = TypeVar("Input")
 Groups = Mapping[str, Sequence[Any]]
 
 FRESH_BYTES = 64 << 20
+WRITE_SECONDS = 0.5
 _FITS: dict[str, int] = {}  # kind -> the batch size to keep to, since a larger one ran out of memory
 
 
@@ -88,25 +90,26 @@ class Mapped:
         total = sum(map(len, missing.values()))
         with closing(executor(self.compute, len(missing))) as pool, progress(task.kind, total) as advance:
 
-            def store(batch: Mapping[str, list[Arrays] | str]) -> None:
-                for name, results in batch.items():
-                    self._store(name, missing[name], results)
-                    advance(len(missing[name]))
+            def store(finished: Mapping[str, list[Arrays] | str]) -> None:
+                self._store(missing, finished)
+                advance(sum(len(missing[name]) for name in finished))
 
             _run(task, _batches(missing, min(task.batch_size, max(1, total // pool.width))), pool, store)
 
-    def _store(self, name: str, items: Sequence[Any], results: list[Arrays] | str) -> None:
-        if isinstance(results, str):
-            self.skipped[name] = results
-            say(f"skipped {name}: {results}")
-            return
-        # As the cache would give them back: in the order of their names, and holding on to no batch.
-        results = [{part: np.array(result[part], order="C") for part in sorted(result)} for result in results]
-        for item, result in zip(items, results, strict=True):
-            self.cache.put(self.task.key(item), result)
-        self._fresh_bytes += sum(array.nbytes for result in results for array in result.values())
-        if len(items) == len(self.groups[name]) and self._fresh_bytes <= FRESH_BYTES:
-            self._fresh[name] = results
+    def _store(self, missing: Groups, finished: Mapping[str, list[Arrays] | str]) -> None:
+        keyed: list[tuple[object, Arrays]] = []
+        for name, results in finished.items():
+            if isinstance(results, str):
+                self.skipped[name] = results
+                say(f"skipped {name}: {results}")
+                continue
+            # As the cache would give them back: in the order of their names, and holding on to no batch.
+            results = [{part: np.array(one[part], order="C") for part in sorted(one)} for one in results]
+            keyed += zip(map(self.task.key, missing[name]), results, strict=True)
+            self._fresh_bytes += sum(array.nbytes for result in results for array in result.values())
+            if len(results) == len(self.groups[name]) and self._fresh_bytes <= FRESH_BYTES:
+                self._fresh[name] = results
+        self.cache.put_all(keyed)
 
 
 def map_items(task: Task[Item, Any], groups: Mapping[str, Sequence[Item]], compute: ComputeParams) -> Mapped:
@@ -118,29 +121,37 @@ def map_items(task: Task[Item, Any], groups: Mapping[str, Sequence[Item]], compu
 
 
 def _run(task: Task, batches: Iterator[Groups], pool: Local | Remote, store: Callable[[Any], None]) -> None:
-    """Keep the pool full, and store every batch that it finishes, whatever happens to the others."""
-    unstored: set[Future] = set()
-    done: set[Future] = set()
+    """Keep the pool full, and store every batch that it finishes, whatever happens to the others.
+
+    Batches that finish within WRITE_SECONDS are stored together.
+    """
+    running: set[Future] = set()
+    finished: list[Future] = []  # and not yet stored
     failure: BaseException | None = None
-    depth = 1
+    depth, write_by = 1, 0.0
+
+    def store_all(futures: Iterable[Future]) -> None:
+        sound = (future.result() for future in futures if future.done() and not future.exception())
+        store({name: results for batch in sound for name, results in batch.items()})
+
     try:
         while True:
             # Before storing, so that the readers and the model do not wait for the disk.
-            while not failure and len(unstored - done) < depth and (batch := next(batches, None)):
-                unstored.add(pool.submit(partial(_read, task), partial(_finish, task), batch))
+            while not failure and len(running) < depth and (batch := next(batches, None)):
+                running.add(pool.submit(partial(_read, task), partial(_finish, task), batch))
                 depth = pool.depth(len(batch))
-            for future in done:
-                if not future.exception():
-                    store(future.result())
-                unstored.remove(future)
-            if not unstored:
+            if finished and (not running or time.monotonic() >= write_by):
+                store_all(finished)
+                finished = []
+            if not running:
                 break
-            done = wait(unstored, return_when=FIRST_COMPLETED).done
+            done = wait(running, write_by - time.monotonic() if finished else None, FIRST_COMPLETED).done
+            write_by = write_by if finished else time.monotonic() + WRITE_SECONDS
+            finished += done
+            running -= done
             failure = failure or next(filter(None, (future.exception() for future in done)), None)
     except KeyboardInterrupt:
-        for future in unstored:
-            if future.done() and not future.exception():
-                store(future.result())
+        store_all([*finished, *running])
         raise
     if failure:
         raise failure

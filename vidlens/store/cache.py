@@ -5,7 +5,8 @@ import hashlib
 import json
 import os
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -80,14 +81,24 @@ class ItemCache:
         return dict(sorted(safetensors.numpy.load(data).items())) if data else None  # it comes in any order
 
     def put(self, key: object, item: Arrays) -> None:
-        name = fingerprint(key)
-        data = safetensors.numpy.save({part: np.asarray(array, order="C") for part, array in item.items()})
-        if self._is_packed and len(data) <= LARGEST:
-            self._pack(name).put(bytes.fromhex(name), data)
-            return
-        write_file(Path(self._path(name)), zlib.crc32(data).to_bytes(4) + data)
-        if self._from_pack(name):
-            self._pack(name).put(bytes.fromhex(name), b"")  # or the smaller one would be found first
+        self.put_all([(key, item)])
+
+    def put_all(self, items: Iterable[tuple[object, Arrays]]) -> None:
+        """Each pack is opened once, which is most of what a small item costs."""
+        by_pack: dict[Pack, dict[bytes, bytes]] = defaultdict(dict)
+        for key, item in items:
+            name = fingerprint(key)
+            data = safetensors.numpy.save(
+                {part: np.asarray(array, order="C") for part, array in item.items()}
+            )
+            if self._is_packed and len(data) <= LARGEST:
+                by_pack[self._pack(name)][bytes.fromhex(name)] = data
+                continue
+            write_file(Path(self._path(name)), zlib.crc32(data).to_bytes(4) + data)
+            if self._from_pack(name):  # a smaller one, which would be found first
+                by_pack[self._pack(name)][bytes.fromhex(name)] = b""
+        for pack, packed in by_pack.items():
+            pack.put(packed)
 
     def _pack(self, name: str) -> Pack:
         return pack_in(self.folder, int(name[-2:], 16) % PACKS)

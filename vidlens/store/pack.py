@@ -10,9 +10,10 @@ import struct
 import sys
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from io import FileIO
+from itertools import accumulate, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,14 +73,17 @@ class Pack:
             item = self._read(self._known, key)
         return item
 
-    def put(self, key: bytes, item: bytes) -> None:
-        record = _checksum(key, item) + item
+    def put(self, items: Mapping[bytes, bytes]) -> None:
+        """By key. Their bytes are whole on the disk before the index lists any."""
+        records, now = {key: _checksum(key, item) + item for key, item in items.items()}, int(time.time())
+        lengths = [*map(len, records.values())]
         with naming(self.data), self._locked() as index, FileIO(self.data, "a") as data:
-            _write(data, record)
+            _write(data, b"".join(records.values()))
+            offsets = accumulate(lengths, initial=data.tell() - sum(lengths))
             padding = bytes(-index.seek(0, os.SEEK_END) % ENTRY.size)  # after half an entry
-            _write(index, padding + ENTRY.pack(key, data.tell() - len(record), len(record), int(time.time())))
+            _write(index, padding + b"".join(map(ENTRY.pack, records, offsets, lengths, repeat(now))))
         self._has_written = True
-        self._missed.discard(key)
+        self._missed.difference_update(records)
 
     def entries(self) -> np.ndarray:
         """The latest for each key, in the order of writing."""
