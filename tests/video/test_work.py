@@ -93,7 +93,6 @@ def test_intra_refresh_is_no_dearer_than_one_whole_decode(tmp_path, work, name, 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts", "avi", "mpg"])
 def test_a_large_video_gives_the_cheapest_frame_of_each_span(tmp_path, monkeypatch, work, suffix):
     path = film(tmp_path / f"a.{suffix}", grainy(120), *H264)  # spans of 15, and a keyframe every 25
-    assert numbers(read(path, exact=False)) == list(range(7, 120, 15))
     monkeypatch.setattr(keyframes, "SMALL_PIXELS", 0)
     frames, expected = read(path, exact=False), [0, 25, 30, 50, 60, 75, 100, 105]
     assert numbers(frames) == expected
@@ -104,6 +103,16 @@ def test_a_large_video_gives_the_cheapest_frame_of_each_span(tmp_path, monkeypat
     work["decoded"] = 0
     read(path, 8, [0, 1, 3], exact=False)
     assert work["decoded"] <= (6 if suffix in ("mp4", "mkv", "ts") else 15)
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "ts", "avi", "mpg"])
+def test_a_small_video_gives_a_keyframe_only_from_near_the_middle(tmp_path, suffix):
+    path = film(tmp_path / f"a.{suffix}", grainy(120), *H264)  # spans of 24, and a keyframe every 25
+    assert numbers(read(path, 5)) == [12, 36, 60, 84, 108]
+    assert numbers(read(path, 5, exact=False)) == [12, 36, 60, 84, 108]
+    frames = read(path, 10, [3, 4, 6, 8], exact=False)  # the middles are 42, 54, 78 and 102
+    assert numbers(frames) == [42, 54, 78, 100]
+    assert frames.seconds[-1] == pytest.approx(10)
 
 
 def test_hd_is_large(tmp_path):

@@ -19,8 +19,8 @@ class FeaturesParams(Section):
     frames: int = Field(default=8, ge=1, le=256)
     """frames sampled from a video, evenly in time"""
     exact_frames: bool = False
-    """true takes the very middle of each span; false takes a cheaper frame of it in videos larger than SD"""
+    """true takes the very middle of each span; false takes a frame of it that is cheaper to decode"""
     stop_margin: PositiveFloat | None = 2.0
-    """encode no more frames once the best class leads by this many logits; null encodes them all"""
+    """the lead in logits, at most, at which no more frames are encoded; null encodes them all"""
     class_text: Literal["prompts", "names"] = "prompts"
     """what stands for a class in scoring: its prompts, or its name in the templates, as in the paper"""

@@ -40,7 +40,7 @@ def read_frames(
     """Cut the video into `count` equal spans of time, and take the frame shown in the middle of each.
 
     `positions` keeps only those spans, in the order given. Without `sizing`, frames keep their size.
-    Unless `exact`, a large video gives the frame in each span that is cheapest to decode.
+    Unless `exact`, a span may give a frame that is cheaper to decode: see `Keyframes.cheapest`.
     """
     positions = range(count) if positions is None else [int(position) for position in positions]
     if not positions or min(positions) < 0 or max(positions) >= count:

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from vidlens.video.container import Container
-from vidlens.video.keyframes import Keyframes, is_large
+from vidlens.video.keyframes import Keyframes
 from vidlens.video.levels import LEVEL_FRAMES, Levels
 from vidlens.video.picture import Painter
 from vidlens.video.seek import Playhead
@@ -16,6 +16,7 @@ from vidlens.video.sizing import Square, Within
 from vidlens.video.source import Video
 from vidlens.video.tracks import open_track
 
+MILLISECOND = Fraction(1, 1000)
 LONG_FRAMES = 1000  # a longer video is often read in pieces, so its reader is kept for the next one
 
 
@@ -50,14 +51,13 @@ class FilmReader:
             yield pixels, float(max(0, time - self.track.start) * self.container.tick)
 
     def _target(self, count: int, position: int, exact: bool) -> int:
-        start = self.track.start
-        share = Fraction(self.track.end - start, count)
+        start, length = self.track.start, self.track.end - self.track.start
         # Matroska rounds times to milliseconds, which must not put a middle just before its frame.
-        slack = min(Fraction(2), share / 4) if self.container.tick == Fraction(1, 1000) else 0
-        middle = start + math.floor(share * (2 * position + 1) / 2 + slack)
-        if exact or not is_large(self.container):
+        slack = min(8 * count, length) if self.container.tick == MILLISECOND else 0  # 2 ms, or a quarter span
+        middle = start + (length * (4 * position + 2) + slack) // (4 * count)
+        if exact:
             return middle
-        first, last = (start + math.ceil(share * edge) for edge in (position, position + 1))
+        first, last = (start + math.ceil(Fraction(length * edge, count)) for edge in (position, position + 1))
         return self.keyframes.cheapest(first, middle, last)
 
     @functools.cached_property

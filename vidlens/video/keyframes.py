@@ -1,19 +1,17 @@
-"""The cheapest frame that serves for a span of a large video. The choice depends on the file alone."""
+"""The cheapest frame that serves for a span of a video. The choice depends on the file alone."""
 
 import bisect
+import math
 from collections.abc import Iterator
 
 import av
 
 from vidlens.video.container import Container
-from vidlens.video.tracks import IndexedTrack, ScannedTrack, Track, earlier
+from vidlens.video.tracks import IndexedTrack, Track, earlier
 
-SMALL_PIXELS = 1050 * 576  # up to widescreen PAL, any frame is cheap
-REACH_SECONDS = 5  # from the middle of a span: half the keyframe interval that x264 keeps to by default
-
-
-def is_large(container: Container) -> bool:
-    return container.size[0] * container.size[1] > SMALL_PIXELS
+SMALL_PIXELS = 1050 * 576  # up to widescreen PAL, no frame costs much
+# From the middle of a span: half the usual interval between keyframes, in x264 and in MPEG-2 and MPEG-4.
+LARGE_REACH_SECONDS, SMALL_REACH_SECONDS = 5, 0.25
 
 
 class Keyframes:
@@ -31,14 +29,21 @@ class Keyframes:
             self.scout.close()
 
     def cheapest(self, start: int, middle: int, end: int) -> int:
-        """The keyframe nearest the middle of the span, or else the first frame, which is nearest to one."""
+        """The keyframe nearest the middle of the span.
+
+        Without one in reach, a small video gives the middle, and a large one the first frame, which is the
+        nearest after a keyframe.
+        """
         track = self.track
-        reach = int(REACH_SECONDS / track.container.tick)
-        start, end = max(start, middle - reach), min(end, middle + reach)
-        times = (
-            track.keyframes(start, end) if isinstance(track, ScannedTrack) else self._scout(track, start, end)
-        )
-        return min(times, key=lambda time: abs(time - middle), default=min(start + track.step - 1, middle))
+        is_large = math.prod(track.container.size) > SMALL_PIXELS
+        reach = int((LARGE_REACH_SECONDS if is_large else SMALL_REACH_SECONDS) / track.container.tick)
+        start, end = max(start, middle - reach), min(end, middle + reach + 1)
+        if is_large and isinstance(track, IndexedTrack):
+            times = self._scout(track, start, end)
+        else:
+            times = track.keyframes(start, end)
+        otherwise = min(start + track.step - 1, middle) if is_large else middle
+        return min(times, key=lambda time: abs(time - middle), default=otherwise)
 
     def _scout(self, track: IndexedTrack, start: int, end: int) -> list[int]:
         """From the packets: an index may list only some keyframes, or give their times of decoding."""

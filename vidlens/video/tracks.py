@@ -42,11 +42,11 @@ class IndexedTrack:
 
     def __init__(self, container: Container) -> None:
         self.container, self.clock, self.step = container, INDEXED[container.format], container.step
+        # Any other index grows as the file is read.
+        self.lists_every_frame = 0 < container.stream.frames <= len(container.stream.index_entries)
         self.start, lag = self._first_shown() if self.clock == "pts" else self._first_decoded()
         self.delay = 0 if self.clock == "pts" else lag  # from a packet's stamp until its frame is shown
-        self.index_delay = (
-            0 if container.format == "matroska" else lag
-        )  # the same from its entry in the index
+        self.index_delay = 0 if container.format == "matroska" else lag  # or from its entry in the index
         self.end = self._end()
 
     def from_start(self) -> Iterator[av.Packet]:
@@ -66,6 +66,17 @@ class IndexedTrack:
             entry = index.search_timestamp(until)
             return entry >= 0 and index[entry].timestamp > after
         return (until - after) * self.container.tick > FAR_SECONDS
+
+    def keyframes(self, start: int, end: int) -> list[int]:
+        """Their times, to within a frame or two, if the index lists every frame. Otherwise none."""
+        index, times = self.container.stream.index_entries, list[int]()
+        while self.lists_every_frame:
+            entry = index.search_timestamp(start - self.index_delay, backward=False)
+            if entry < 0 or not start <= (time := index[entry].timestamp + self.index_delay) < end:
+                break
+            times.append(time)
+            start = time + 1
+        return times
 
     def starts_group(self, packet: av.Packet) -> bool:
         """Whether it is a keyframe. A damaged packet loses its flag, but the index still lists it."""
