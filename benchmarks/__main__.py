@@ -17,8 +17,8 @@ from vidlens.params import Params
 from vidlens.params.override import override, parse_settings
 
 NAMES = (
-    *("adapt", "classify", "cuda", "described", "encode", "erosion", "events", "feed", "knowledge", "review"),
-    *("scale", "search", "seek", "suite", "support", "tags", "timeline"),
+    *("adapt", "classify", "cuda", "described", "encode", "erosion", "events", "feed", "knowledge", "motion"),
+    *("review", "scale", "search", "seek", "suite", "support", "tags", "timeline"),
 )
 
 

@@ -1,6 +1,7 @@
-"""Seconds for one PCA training epoch: over cached activations, fine-tuning every block, and in plain PyTorch.
+"""Seconds for one PCA training epoch: fine-tuning every block, and over cached activations.
 
-The backbone is a full-size SigLIP B/16 with random weights, so nothing is downloaded.
+The ratio is that of full fine-tuning to a plain mixed-precision loop with the same network, adapters and
+augmentation. The backbone is a full-size SigLIP B/16 with random weights, so nothing is downloaded.
 """
 
 import time
@@ -11,17 +12,21 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.functional import cross_entropy
+from torch.utils.data import DataLoader
 from transformers import SiglipVisionConfig, SiglipVisionModel
 
 from benchmarks.inputs import collection, empty_cache
 from vidlens.compute.device import pick_device
+from vidlens.compute.pool import cores
 from vidlens.methods.pca.knowledge import write_knowledge
 from vidlens.methods.pca.labelled import Labelled
 from vidlens.methods.pca.loader import Loader
+from vidlens.methods.pca.network import Batch
 from vidlens.methods.pca.objective import Objective
 from vidlens.methods.pca.training import Job, Trainer
 from vidlens.params import Params, parse_params
-from vidlens.video.decode import Square, read_frames
+from vidlens.video.decode import Square
 from vidlens.video.source import Video
 
 CLIPS, BATCH = {"cpu": 4, "cuda": 128}, {"cpu": 2, "cuda": 16}
@@ -41,7 +46,7 @@ def second_epoch(run_epoch: Callable[[int], float]) -> float:
     return time.perf_counter() - start
 
 
-def ours(params: Params, videos: Sequence[Video], folder: Path) -> float:
+def make_job(params: Params, videos: Sequence[Video], folder: Path) -> Job:
     named, text = {video.name: video for video in videos}, folder / "text"
     percept = Loader.plain(params, named).frozen.for_percept(params.pca.adapter.blocks, None)
     keys = dict.fromkeys(named, "")
@@ -51,28 +56,41 @@ def ours(params: Params, videos: Sequence[Video], folder: Path) -> float:
     rows = np.arange(len(videos))
     targets = np.eye(2, dtype=np.float32)[rows % 2]
     clips = Labelled(("a", "b"), Objective("cross-entropy", False), list(named), targets, rows)
-    job = Job(
-        "benchmark", Loader.plain(params, named).informed(params.pca.adapter, folder, text), clips, clips
-    )
-    return second_epoch(Trainer(job, job.first_head()).run_epoch)
+    loader = Loader.plain(params, named).informed(params.pca.adapter, folder, text)
+    return Job("benchmark", loader, clips, clips)
 
 
-def plain(weights: Path, videos: Sequence[Video], device: torch.device) -> float:
-    """Fine-tuning in fp32 as transformers' docs show it. It has no adapters, so it does less work."""
-    tower, head = SiglipVisionModel.from_pretrained(weights).to(device), torch.nn.Linear(768, 2).to(device)
-    optimiser = torch.optim.AdamW([*tower.parameters(), *head.parameters()], 1e-5)
+class Batches:
+    """A data set for torch's DataLoader: each batch of clips, augmented, with its knowledge."""
 
-    def run_epoch(_: int) -> float:
-        for at in range(0, len(videos), BATCH[device.type]):
-            clips = [
-                read_frames(video, 8, sizing=Square(224)) for video in videos[at : at + BATCH[device.type]]
-            ]
-            pixels = torch.from_numpy(np.stack([clip.pixels for clip in clips])).to(device) / 127.5 - 1
-            frames = tower(pixels.flatten(0, 1).movedim(-1, 1)).pooler_output
-            logits = head(frames.unflatten(0, pixels.shape[:2]).mean(1))
-            loss = torch.nn.functional.cross_entropy(logits, torch.arange(len(clips), device=device) % 2)
-            loss.backward()
-            optimiser.step()
+    def __init__(self, job: Job, sizing: Square, epoch: int) -> None:
+        self.job, self.sizing, self.epoch = job, sizing, epoch
+        count = len(job.training.names)
+        self.rows = np.array_split(np.arange(count), count // job.loader.params.training.batch_size)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, number: int) -> tuple[Batch, np.ndarray]:
+        clips, rows = self.job.training, self.rows[number]
+        items = [(clips.names[row], self.epoch) for row in rows]
+        return self.job.loader.batch(items, self.sizing), clips.targets[rows]
+
+
+def plain(job: Job, device: torch.device) -> float:
+    """The loop as PyTorch's docs show it, with a process a core to read the clips."""
+    network = job.loader.network(job.first_head(), device)
+    optimiser = torch.optim.AdamW(network.parameters(), 1e-5)
+    scaler = torch.GradScaler(device.type, enabled=device.type == "cuda")
+
+    def run_epoch(epoch: int) -> float:
+        batches: Any = Batches(job, network.backbone.sizing, epoch)
+        for batch, targets in DataLoader(batches, None, num_workers=cores()):
+            with job.loader.autocast(device):
+                loss = cross_entropy(network(batch.to(device)), targets.to(device))
+            scaler.scale(loss).backward()
+            scaler.step(optimiser)
+            scaler.update()
             optimiser.zero_grad()
         return loss.item()
 
@@ -80,21 +98,23 @@ def plain(weights: Path, videos: Sequence[Video], device: torch.device) -> float
 
 
 def run(videos: Path | None) -> dict[str, Any]:
-    device, found = pick_device("auto"), collection(videos).videos
-    clips = [replace(found[at % len(found)], name=str(at)) for at in range(CLIPS[device.type])]
+    device, samples = pick_device("auto"), collection(videos).videos
+    clips = [
+        replace(samples[number % len(samples)], name=str(number)) for number in range(CLIPS[device.type])
+    ]
     training = {"batch_size": BATCH[device.type], "clips_per_pass": BATCH[device.type]}
+    jobs = {}
     with empty_cache() as scratch:
         torch.manual_seed(0)
         SiglipVisionModel(SiglipVisionConfig()).save_pretrained(weights := scratch / "siglip")
-        seconds = {"plain": plain(weights, clips, device)}
         for name, pca in SETTINGS.items():
-            own = pca | {"backbone": pca["backbone"] | {"model": str(weights)}, "training": training}
-            seconds[name] = ours(parse_params({"pca": own}, name), clips, scratch / name)
+            pca = pca | {"backbone": pca["backbone"] | {"model": str(weights)}, "training": training}
+            jobs[name] = make_job(parse_params({"pca": pca}, name), clips, scratch / name)
+        seconds = {name: second_epoch(Trainer(job, job.first_head()).run_epoch) for name, job in jobs.items()}
+        seconds["plain"] = plain(jobs["full"], device)
     return {
-        "ratio": seconds["full"] / seconds["cached"],
-        "ratio_with_one_block": seconds["full"] / seconds["one_block"],
-        "full_to_plain": seconds["plain"] / seconds["full"],
-        "seconds_an_epoch": seconds,
+        "ratio": seconds["plain"] / seconds["full"],
+        "seconds_per_clip": {name: taken / len(clips) for name, taken in seconds.items()},
         "clips": len(clips),
         "device": device.type,
     }

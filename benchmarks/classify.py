@@ -1,6 +1,7 @@
-"""The whole `vidlens classify` process with an empty item cache, beside peers at 8 frames a clip.
+"""The whole `vidlens classify` process with an empty item cache, on a folder and on one video.
 
-The ratio is to the fastest peer, and is the median over the methods and the lists of labels.
+On the folder, the peer is the fastest of OpenVINO's precisions, which encodes 8 frames a clip and no text.
+The ratio is the default method's with the longest list of labels. On one video, the peer is a plain script.
 """
 
 import json
@@ -19,6 +20,9 @@ from vidlens.models.encoders import ENCODERS
 from vidlens.params import Params
 from vidlens.store.prune import cache_sizes
 
+TURNS = 3
+TRIAL_CLIPS = 8  # on which OpenVINO's faster precision is found
+
 
 def seconds(*arguments: object) -> float:
     start = time.perf_counter()
@@ -26,41 +30,57 @@ def seconds(*arguments: object) -> float:
     return time.perf_counter() - start
 
 
+def ours(videos: Path, labels: list[str], scratch: Path) -> float:
+    (scratch / "labels.json").write_text(json.dumps(labels))
+    options = "--labels-file", scratch / "labels.json", "--out", scratch / "out.jsonl"
+    return seconds("vidlens", "classify", videos, *options)
+
+
+def one_video(video: Path, labels: list[str], model: str) -> dict[str, float]:
+    """Medians, taking turns."""
+    times: dict[str, list[float]] = {"vidlens": [], "plain script": []}
+    for _ in range(TURNS):
+        with empty_cache() as scratch:
+            times["vidlens"].append(ours(video, labels, scratch))
+        times["plain script"].append(seconds("benchmarks.plain_script", model, video, *labels))
+    medians = {name: median(values) for name, values in times.items()}
+    return medians | {"ratio": medians["plain script"] / medians["vidlens"]}
+
+
+def fastest_openvino(paths: list[Path], model: str) -> tuple[str, float]:
+    """Its name, and its seconds for all the videos."""
+    with empty_cache() as scratch:
+        files = peers.convert_for_openvino(model, scratch, paths)
+        name = min(files, key=lambda name: seconds("benchmarks.peers", files[name], *paths[:TRIAL_CLIPS]))
+        return name, seconds("benchmarks.peers", files[name], *paths)
+
+
+def whole_folder(folder: Path, labels: list[str]) -> dict[str, float]:
+    with empty_cache() as scratch:
+        cold = ours(folder, labels, scratch)
+        rows = [json.loads(line) for line in (scratch / "out.jsonl").read_text().splitlines()]
+        frames, cached = cache_sizes()["frames"].items, ours(folder, labels, scratch)
+    whole = Classifier(labels, settings={"features.stop_margin": None}).classify(folder)
+    return {
+        "seconds": cold,
+        "seconds_when_cached": cached,
+        "frames_per_clip": frames / len(rows),
+        "top1": 100 * fmean(row["label"] == label_of(row["video"]) for row in rows),
+        "top1_with_all_frames": 100 * fmean(row.label == label_of(row.video) for row in whole),
+    }
+
+
 def run(videos: Path | None) -> dict[str, Any]:
     clips = collection(videos)
     model, paths = ENCODERS[Params().features.encoder].model, [video.path for video in clips.videos]
-    peer_seconds = {"plain": seconds("benchmarks.peers", "plain", model, *paths)}
-    if find_spec("openvino"):
-        with empty_cache() as scratch:
-            converted = peers.convert_for_openvino(model, scratch)
-            peer_seconds["openvino"] = seconds("benchmarks.peers", "openvino", converted, *paths)
-    runs: dict[str, dict[str, Any]] = {}
-    for name, labels in clips.label_lists.items():
-        for method in ("zero-shot", "auto"):
-            with empty_cache() as scratch:
-                (scratch / "labels.json").write_text(json.dumps(labels))
-                command = "vidlens", "classify", clips.folder, "--labels-file", scratch / "labels.json"
-                cold = seconds(*command, "--method", method, "--out", scratch / "out.jsonl")
-                frames = cache_sizes()["frames"].items
-                cached = seconds(*command, "--method", method)
-                rows = [json.loads(line) for line in (scratch / "out.jsonl").read_text().splitlines()]
-            whole = Classifier(labels, method=method, settings={"features.stop_margin": None}).classify(
-                clips.folder
-            )
-            runs[f"{method}, {name} labels"] = {
-                "seconds": cold,
-                "ratio": {peer: taken / cold for peer, taken in peer_seconds.items()},
-                "seconds_when_cached": cached,
-                "frames_per_clip_with_views": frames / len(rows),
-                "top1": 100 * fmean(row["label"] == label_of(row["video"]) for row in rows),
-                "top1_with_all_frames": 100 * fmean(row.label == label_of(row.video) for row in whole),
-            }
-    fastest = min(peer_seconds, key=lambda peer: peer_seconds[peer])
-    ratio = median(one["ratio"][fastest] for one in runs.values())
-    return {
-        "ratio": ratio,
-        "against": f"{fastest}, which encodes all {peers.FRAMES} frames",
-        "clips": len(paths),
-        "peer_seconds": peer_seconds,
-        "runs": runs,
+    single = one_video(paths[0], clips.label_lists["own"], model)
+    runs = {
+        f"{len(labels)} labels": whole_folder(clips.folder, labels) for labels in clips.label_lists.values()
     }
+    result = {"clips": len(paths), "folder": runs, "one video": single}
+    if not find_spec("openvino"):
+        return {"ratio": single["ratio"], "against": "the plain script, on one video", **result}
+    peer, peer_seconds = fastest_openvino(paths, model)
+    for measured in runs.values():
+        measured["ratio"] = peer_seconds / measured["seconds"]
+    return {"ratio": measured["ratio"], "against": peer, "peer_seconds": peer_seconds, **result}

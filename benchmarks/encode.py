@@ -64,25 +64,23 @@ def run(videos: Path | None) -> dict[str, Any]:
     clips = collection(videos).videos
     paths = [video.path for video in clips[:: max(1, len(clips) // CLIPS)][:CLIPS]]
     compute = ComputeParams(device="cpu")
-    source, exact = (FeatureSource(FeaturesParams(precision=name), compute) for name in ("auto", "fp32"))
+    source, exact = (
+        FeatureSource(FeaturesParams(precision=name, exact_frames=True), compute) for name in ("auto", "fp32")
+    )
     contestants = {"vidlens": ours(source), "plain": peers.plain(source.encoder.model)}
     with empty_cache() as scratch:
         if find_spec("openvino"):
-            contestants["openvino"] = peers.openvino(
-                peers.convert_for_openvino(source.encoder.model, scratch)
-            )
-        start = time.perf_counter()
-        source.encoder.load()
-        loading = time.perf_counter() - start
+            files = peers.convert_for_openvino(source.encoder.model, scratch, paths)
+            contestants |= {name: peers.openvino(file) for name, file in files.items()}
         rates, features = race(contestants, paths)
     fastest = max(rates.keys() - {"vidlens"}, key=lambda peer: rates[peer])
+    reference = ours(exact)(paths)
     return {
         "ratio": rates["vidlens"] / rates[fastest],
         "against": fastest,
         "frames_per_second": rates,
         "precision": source.encoder.precision,
-        "cosine_to_fp32": cosines(features["vidlens"], ours(exact)(paths)),
-        "cosine_to_plain_script": cosines(features["vidlens"], features["plain"]),  # its scaler differs too
-        "seconds_to_load_and_pack": loading,
+        # The plain script scales frames differently.
+        "cosine_to_fp32": {name: cosines(values, reference) for name, values in features.items()},
         "clips": len(paths),
     }

@@ -1,4 +1,7 @@
-"""Erosion at HMDB-51's size with the paper's settings, beside the equations as they read, both in float32."""
+"""Erosion at HMDB-51's size with the paper's settings, beside the equations as they read, both in float32.
+
+The ratio includes encoding a video's 32 views, which costs both the same.
+"""
 
 import time
 from pathlib import Path
@@ -6,16 +9,31 @@ from typing import Any
 
 import torch
 
+from benchmarks.inputs import collection, empty_cache
 from benchmarks.synthetic import World
 from tests.testv import transcription
 from vidlens.compute.device import pick_device
+from vidlens.features.sampling import encode_clips, encode_views
+from vidlens.features.source import FeatureSource
 from vidlens.methods.testv.erosion import Eroder
 from vidlens.methods.testv.scoring import batch_size
 from vidlens.methods.testv.tipx import TipX
+from vidlens.params import Params
 from vidlens.params.testv import TestvParams
 
 CLASSES, CLIPS_PER_CLASS, DIM = 51, 60, 512
 VIDEOS, TRANSCRIBED = 256, 12
+
+
+def encoding_seconds(videos: Path | None, views: int) -> float:
+    """For the views of one video, with the model loaded."""
+    params, [first, second, *_] = Params(), collection(videos).videos
+    source = FeatureSource(params.features, params.compute)
+    with empty_cache():
+        encode_clips(source, [first])
+        start = time.perf_counter()
+        encode_views(source, encode_clips(source, [second]), views)
+        return time.perf_counter() - start
 
 
 def run(videos: Path | None) -> dict[str, Any]:
@@ -43,9 +61,11 @@ def run(videos: Path | None) -> dict[str, Any]:
         logits[name] = erode(views[:count])[:TRANSCRIBED]
         milliseconds[name] = 1000 * (time.perf_counter() - start) / count
     same = logits["vidlens"].argmax(1) == logits["transcription"].argmax(1)
+    encoding = 1000 * encoding_seconds(videos, params.views)
     return {
-        "ratio": milliseconds["transcription"] / milliseconds["vidlens"],
-        "milliseconds_per_video": milliseconds,
+        "ratio": (encoding + milliseconds["transcription"]) / (encoding + milliseconds["vidlens"]),
+        "ratio_without_encoding": milliseconds["transcription"] / milliseconds["vidlens"],
+        "milliseconds_per_video": milliseconds | {"encoding its views": encoding},
         "same_predictions": f"{same.sum()} of {TRANSCRIBED}",
         "largest_logit_difference": (logits["vidlens"] - logits["transcription"]).abs().max().item(),
         "device": device.type,

@@ -1,24 +1,26 @@
 """What vidlens is compared with. Each peer maps videos to (videos, 8, dim) frame features.
 
-`python -m benchmarks.peers plain|openvino MODEL VIDEO...` runs one as a process of its own.
+`python -m benchmarks.peers MODEL VIDEO...` runs OpenVINO as a process of its own.
 """
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
 
+from benchmarks.plain_script import FRAMES, sample_frames
 from vidlens.compute.pool import cores
 from vidlens.store.digest import digest
 from vidlens.video.decode import Square, read_frames
 from vidlens.video.source import Video
 
-FRAMES = 8
 SIDE = 224
+CALIBRATION_FRAMES = 32
 Peer = Callable[[Sequence[Path]], np.ndarray]
 
 
@@ -31,10 +33,7 @@ def plain(model: str) -> Peer:
 
     @torch.no_grad()
     def encode(path: Path) -> np.ndarray:
-        with av.open(str(path)) as container:
-            frames = list(container.decode(video=0))
-        picked = [frames[int((part + 0.5) * len(frames) / FRAMES)] for part in range(FRAMES)]
-        inputs = processor([frame.to_ndarray(format="rgb24") for frame in picked], return_tensors="pt")
+        inputs = processor(sample_frames(path), return_tensors="pt")
         return network.get_image_features(**inputs).pooler_output.numpy()
 
     return lambda paths: np.stack([encode(path) for path in paths])
@@ -59,9 +58,8 @@ class Clips:
             wanted, pixels = [int((part + 0.5) * total / FRAMES) for part in range(FRAMES)], []
             for number, frame in enumerate(container.decode(stream)):
                 if number in wanted:
-                    pixels += [frame.to_ndarray(width=SIDE, height=SIDE, format="rgb24")] * wanted.count(
-                        number
-                    )
+                    picture = frame.to_ndarray(width=SIDE, height=SIDE, format="rgb24")
+                    pixels += [picture] * wanted.count(number)
                 if number == wanted[-1]:
                     break
         return np.stack(pixels + pixels[-1:] * (FRAMES - len(pixels)))
@@ -101,8 +99,11 @@ def import_openvino() -> Any:
     return openvino
 
 
-def convert_for_openvino(model: str, folder: Path) -> str:
-    """Done ahead, and compiled once into OpenVINO's cache, so that neither counts against it."""
+def convert_for_openvino(model: str, folder: Path, paths: Sequence[Path]) -> dict[str, str]:
+    """The files of the model in floats and in int8, which NNCF calibrates on some of the videos.
+
+    This is done ahead, and each is compiled once into OpenVINO's cache, so that neither counts against it.
+    """
     import torch
     from transformers import SiglipVisionModel
 
@@ -114,12 +115,25 @@ def convert_for_openvino(model: str, folder: Path) -> str:
         def forward(self, pixels: torch.Tensor) -> torch.Tensor:
             return self.tower(pixels.permute(0, 3, 1, 2) / 127.5 - 1).pooler_output
 
-    runtime, example, path = import_openvino(), torch.zeros(1, 224, 224, 3), str(folder / "siglip.xml")
-    runtime.save_model(
-        runtime.convert_model(Pooled().eval(), example_input=example, input=example.shape), path
-    )
-    openvino(path)
-    return path
+    runtime, example = import_openvino(), torch.zeros(1, SIDE, SIDE, 3)
+    import nncf  # after the telemetry is stubbed
+
+    floats = runtime.convert_model(Pooled().eval(), example_input=example, input=example.shape)
+    frames = [_decode(path)[:1].astype(np.float32) for path in paths[:: 1 + len(paths) // CALIBRATION_FRAMES]]
+    with redirect_stdout(sys.stderr):
+        integers = nncf.quantize(
+            floats, nncf.Dataset(frames), model_type=nncf.ModelType.TRANSFORMER, subset_size=len(frames)
+        )
+    files = {}
+    for name, converted in {"openvino": floats, "openvino int8": integers}.items():
+        files[name] = str(folder / f"{name}.xml")
+        runtime.save_model(converted, files[name])
+        openvino(files[name])
+    return files
+
+
+def _decode(path: Path) -> np.ndarray:
+    return read_frames(Video(path.name, path, digest(path)), FRAMES, sizing=Square(SIDE)).pixels
 
 
 def openvino(model: str) -> Peer:
@@ -128,16 +142,13 @@ def openvino(model: str) -> Peer:
     settings = {"PERFORMANCE_HINT": "THROUGHPUT", "CACHE_DIR": str(Path(model).parent)}
     queue = runtime.AsyncInferQueue(runtime.Core().compile_model(model, "CPU", settings))
 
-    def decode(path: Path) -> np.ndarray:
-        return read_frames(Video(path.name, path, digest(path)), FRAMES, sizing=Square(SIDE)).pixels
-
     def encode(paths: Sequence[Path]) -> np.ndarray:
         features: dict[int, np.ndarray] = {}
         queue.set_callback(
             lambda request, row: features.update({row: request.get_output_tensor().data[0].copy()})
         )
         with ThreadPoolExecutor(1) as decoder:
-            for row, frame in enumerate(frame for clip in decoder.map(decode, paths) for frame in clip):
+            for row, frame in enumerate(frame for clip in decoder.map(_decode, paths) for frame in clip):
                 queue.start_async(frame[None].astype(np.float32), row)
         queue.wait_all()
         return np.stack([features[row] for row in sorted(features)]).reshape(len(paths), FRAMES, -1)
@@ -146,4 +157,4 @@ def openvino(model: str) -> Peer:
 
 
 if __name__ == "__main__":
-    (plain if sys.argv[1] == "plain" else openvino)(sys.argv[2])([Path(path) for path in sys.argv[3:]])
+    openvino(sys.argv[1])([Path(path) for path in sys.argv[2:]])

@@ -126,7 +126,7 @@ class Loader:
         with ThreadPoolExecutor(ahead) as pool:
             pending: deque[Future[Batch]] = deque()
             for items in groups:
-                pending.append(pool.submit(self._batch, items, network.backbone.sizing))
+                pending.append(pool.submit(self.batch, items, network.backbone.sizing))
                 if len(pending) > ahead:
                     yield pending.popleft().result().to(device)
             while pending:
@@ -143,7 +143,7 @@ class Loader:
             outputs = [network(batch) for batch in self.batches(network, groups)]
         return torch.cat(outputs).cpu() if outputs else torch.zeros(0, network.head.linear.out_features)
 
-    def _batch(self, items: Sequence[Item], sizing: Square) -> Batch:
+    def batch(self, items: Sequence[Item], sizing: Square) -> Batch:
         names, frozen = [name for name, _ in items], self.frozen
         if self.cached:
             outputs = [self._activations(*item) for item in items]
