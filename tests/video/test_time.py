@@ -70,6 +70,16 @@ def test_a_clock_that_is_reset_set_forward_or_wraps(tmp_path, suffix, starts):
     assert numbers(frames) == pytest.approx(middles(80, 16), abs=suffix == "mpg")
 
 
+@pytest.mark.parametrize("codec", [H264, ("flv", {})])
+def test_joined_flv_recordings_follow_each_other(tmp_path, codec):
+    parts = [
+        film(tmp_path / "part.flv", frames, *codec).read_bytes() for frames in np.split(counting(120), 3)
+    ]
+    (path := tmp_path / "a.flv").write_bytes(b"".join(parts))
+    assert numbers(read(path, 120)) == list(range(120))
+    assert (numbers(frames := read(path)), frames.duration_seconds) == (middles(120, 8), pytest.approx(12))
+
+
 @pytest.mark.parametrize(
     ("stamps", "expected"),
     [

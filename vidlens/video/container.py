@@ -1,6 +1,7 @@
 """Opening a video file, choosing its film among the streams, and reading that stream's packets."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -40,6 +41,7 @@ OPTIONS = LIMITS | {
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop WebM's transparency
 REORDER = 20  # packets; no codec shows a frame further than this from where it stores it
 BLOCK_BYTES = 64 << 10  # FFmpeg gives up on padding after this much
+FLV_HEADER = re.compile(rb"FLV\x01[\x01\x04\x05]\0\0\0\x09\0{4}")
 
 
 class Container:
@@ -81,6 +83,9 @@ class Container:
         tags = {name.lower(): value for name, value in self.stream.metadata.items()}
         if tags.get("alpha_mode") == "1" and ALPHA_DECODERS.get(self.decoder.name) in av.codecs_available:
             self.decoder = new_decoder(ALPHA_DECODERS[self.decoder.name])
+        if self.format == "flv":  # the stream's own would be flushed on the way into a joined recording
+            self.decoder = new_decoder(self.decoder.name)
+            self.decoder.extradata = self.stream.codec_context.extradata
         self.decoder.thread_count = 1  # callers read several videos at once
         self.decoder.options = dict(LIMITS)
         self.tick = _fraction(self.stream.time_base)  # seconds
@@ -91,7 +96,19 @@ class Container:
             raise UnreadableVideo("it is cut short: over a tenth of its frames are missing")
 
     def packets(self) -> Iterator[av.Packet]:
-        """From where the file stands, past any padding or rubbish."""
+        """From where the file stands, and on into any recording that was joined to it."""
+        position = self.bytes
+        while True:
+            for packet in self._demux():
+                position = packet.pos or position
+                yield packet
+            # FFmpeg takes a second FLV header for a tag of 5 MB, and stops if that passes the end.
+            if self.format != "flv" or not (position := _after_flv_header(self.path, position)):
+                return
+            self.file.seek(position, stream=self.stream, unsupported_byte_offset=True)
+
+    def _demux(self) -> Iterator[av.Packet]:
+        """Past any padding or rubbish."""
         for _ in range(2 + self.bytes // BLOCK_BYTES):
             with suppress(av.BlockingIOError, av.InvalidDataError):
                 for packet in self.file.demux(self.stream):
@@ -140,6 +157,13 @@ def _padding(path: Path) -> tuple[int, str | None]:
         zeros = file.seek(zeros + len(block) - len(block.lstrip(b"\0")) - 4)  # a start code begins with some
         with av.open(io.BytesIO(file.read(1 << 20)), "r", options=OPTIONS, metadata_errors="replace") as head:
             return zeros, head.format.name.partition(",")[0]
+
+
+def _after_flv_header(path: Path, start: int) -> int | None:
+    with path.open("rb") as file:
+        file.seek(start)
+        header = FLV_HEADER.search(file.read(16 << 20))  # a tag's length has three bytes
+    return start + header.end() if header else None
 
 
 def _film_index(file: av.container.InputContainer, path: Path) -> int:
