@@ -49,7 +49,7 @@ def layout(size: Size, sizing: Square | Within | None) -> tuple[Size, tuple[int,
 
 
 def resize(image: Image.Image, size: Size, sizing: Square | Within | None) -> np.ndarray:
-    """Square an upright image that is meant to be shown at `size`."""
+    """Resize an upright image that is meant to be shown at `size`."""
     (width, height), (left, top, right, bottom) = layout(size, sizing)
     box = (
         left * image.width / width,

@@ -5,6 +5,7 @@ their use: how well each class's text fits, whether that falls or rises in the c
 """
 
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -13,16 +14,17 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from vidlens.compute.items import map_items
-from vidlens.features.clips import LOGIT_SCALE, Clips
+from vidlens.features.clips import LOGIT_SCALE, Clips, pool
 from vidlens.features.rhythm import RHYTHM_SIZE, MeasureRhythm
 from vidlens.features.sampling import encode_clips
 from vidlens.methods.auto.examples import floored
 from vidlens.methods.pca.description import Part, trend
 from vidlens.methods.pca.knowledge import write_knowledge
 from vidlens.methods.workspace import Workspace
-from vidlens.prompts.descriptions import read_descriptions
-from vidlens.prompts.templates import fill_templates
+from vidlens.params.prompts import PromptsParams
+from vidlens.prompts.descriptions import describe_classes
 from vidlens.prompts.texts import ClassTexts
+from vidlens.store.cache import Arrays
 from vidlens.video.source import Video
 
 CUE = 0.1  # the variance of each kind of cue, where the backbone's description has 1
@@ -34,37 +36,38 @@ def cue_parts(classes: int) -> list[Part]:
 
 def class_texts(workspace: Workspace, classes: Sequence[str]) -> Tensor:
     """(classes, dim), from their explanations or else their names."""
-    file = workspace.params.caption.explanations
-    explained = read_descriptions(file, classes) if file else {}
-    prompts = {name: explained.get(name) or fill_templates(name) for name in classes}
+    params = workspace.params
+    prompts = describe_classes(classes, PromptsParams(file=params.caption.explanations), params.compute)
     return ClassTexts.encode(workspace.source, prompts).scoring
 
 
-def look(workspace: Workspace, videos: Sequence[Video], texts: Tensor) -> Clips:
-    """The enhanced videos' frames, as many as their class takes to be clear."""
-    clips = encode_clips(workspace.source, list(workspace.enhanced(videos).values()), [texts])
+def look(workspace: Workspace, videos: Sequence[Video]) -> Clips:
+    """All the frames of the enhanced videos: a trend needs them, however clear the class."""
+    clips = encode_clips(workspace.source, list(workspace.enhanced(videos).values()))
     workspace.skipped |= clips.skipped
     return clips
 
 
-def gather_cues(
-    workspace: Workspace, videos: Sequence[Video], texts: Tensor, folder: Path
-) -> Mapping[str, Tensor]:
-    """Write the readable videos' `frames` and `cues` in `folder`, and return the cues by name."""
-    clips, originals = look(workspace, videos, texts), {video.name: video for video in videos}
+def gather_cues(workspace: Workspace, videos: Sequence[Video], texts: Tensor) -> dict[str, Arrays]:
+    """The `frames` and `cues` of each readable video, by name."""
+    clips, originals = look(workspace, videos), {video.name: video for video in videos}
     wanted = {name: [originals[name]] for name in clips.names}
     measured = map_items(MeasureRhythm(), wanted, workspace.params.compute)
-    rhythms = {name: item["rhythm"] for name, [item] in measured}
-    workspace.skipped |= measured.skipped
-    clips = clips.take([row for row, name in enumerate(clips.names) if name in rhythms])
-    rows = {}
-    for name, frames in zip(clips.names, clips.features, strict=True):
+    features, rows = dict(zip(clips.names, clips.features, strict=True)), {}
+    for name, [item] in measured:
         # One clip at a time, so that its rounding does not depend on its company.
-        vectors = torch.from_numpy(frames).float()[None]
+        vectors = torch.from_numpy(features[name]).float()[None]
         by_frame = LOGIT_SCALE * normalize(vectors, dim=-1) @ texts.T
-        whole = LOGIT_SCALE * normalize(vectors.mean(1), dim=-1) @ texts.T
+        fit = floored(LOGIT_SCALE * pool(vectors) @ texts.T)
         rise = trend(by_frame - by_frame.mean(2, keepdim=True))
-        rows[name] = {"frames": frames, "cues": np.concatenate([floored(whole)[0], rise[0], rhythms[name]])}
-    keys = {name: [array.tobytes().hex() for array in row.values()] for name, row in rows.items()}
-    write_knowledge(folder, keys, rows.values(), clips.origin.model)
-    return {name: torch.from_numpy(row["cues"]) for name, row in rows.items()}
+        rows[name] = {"frames": features[name], "cues": np.concatenate([fit[0], rise[0], item["rhythm"]])}
+    workspace.skipped |= measured.skipped
+    return rows
+
+
+def write_cues(folder: Path, rows: Mapping[str, Arrays], model: str) -> None:
+    keys = {
+        name: sha256(b"".join(map(np.ndarray.tobytes, row.values()))).hexdigest()
+        for name, row in rows.items()
+    }
+    write_knowledge(folder, keys, rows.values(), model)

@@ -31,10 +31,8 @@ class Labelled:
                 f"pca needs labelled training clips from at least 2 groups, but has "
                 f"{len(examples)} readable ones in {len(set(groups))}."
             )
-        names, objective = (
-            [example.video.name for example in examples],
-            Objective.choose(loss, lesson.multi_label),
-        )
+        names = [example.video.name for example in examples]
+        objective = Objective.choose(loss, lesson.multi_label)
         return cls(lesson.classes, objective, names, np.array(targets, np.float32), groups)
 
     def where(self, kept: np.ndarray) -> "Labelled":

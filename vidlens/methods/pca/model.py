@@ -41,8 +41,12 @@ class Prepared:
     """Some videos after enhancement, Percept and Chat."""
 
     loaders: dict[str, Loader]  # for each network, the one that answers first
-    names: list[str]  # the videos that could be read
     texts: Mapping[str, str]
+
+    @property
+    def names(self) -> list[str]:
+        """The videos that could be read."""
+        return list(next(iter(self.loaders.values())).videos)
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,7 @@ class PcaModel:
     def _prepare(self, videos: Sequence[Video], workspace: Workspace) -> Prepared:
         params, plain, texts = self.params, backbone_loader(workspace, videos), dict[str, str]()
         if ADAPTED not in self.weights or not plain.videos:
-            return Prepared({BASELINE: plain}, list(plain.videos), texts)
+            return Prepared({BASELINE: plain}, texts)
         visual, text = workspace.scratch / "visual-knowledge", workspace.scratch / "text-knowledge"
         original = {video.name: video for video in videos if video.name in plain.videos}
         write_file(visual / percept.WEIGHTS, safetensors.torch.save(self.weights[percept.WEIGHTS]))
@@ -134,7 +138,7 @@ class PcaModel:
             workspace.skipped |= described.skipped
             write_text_knowledge(text, texts, params.text, params.compute)
         loader = plain.informed(params.pca.adapter, visual, text)
-        return Prepared({ADAPTED: loader, BASELINE: plain}, list(loader.videos), texts)
+        return Prepared({ADAPTED: loader, BASELINE: plain}, texts)
 
     def _network(self, file: str, loader: Loader) -> Network:
         if file not in self._networks:

@@ -9,7 +9,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from vidlens.methods.pca.cues import class_texts, cue_parts, gather_cues
+from vidlens.methods.pca.cues import class_texts, cue_parts, gather_cues, write_cues
 from vidlens.methods.pca.head import Head, fit_head
 from vidlens.methods.pca.knowledge import write_knowledge
 from vidlens.methods.pca.labelled import Labelled
@@ -28,6 +28,7 @@ from vidlens.video.source import Video
 WEIGHTS = "percept.safetensors"
 
 Weights = dict[str, Tensor]
+Fitted = tuple[Weights, dict[str, np.ndarray]]  # with each training clip's scores out of fold
 
 
 def percept_loader(params: Params, enhanced: Mapping[str, Video]) -> Loader:
@@ -39,33 +40,35 @@ def percept_loader(params: Params, enhanced: Mapping[str, Video]) -> Loader:
 
 def learn_percept(lesson: Lesson, workspace: Workspace, folder: Path) -> dict[str, np.ndarray]:
     """Write the Percept model's weights in `folder`, and return the training clips' scores out of fold."""
-    params, videos = workspace.params, [example.video for example in lesson.examples]
-    if params.percept.mode == "encoder":
-        texts = class_texts(workspace, lesson.classes)
-        cues = gather_cues(workspace, videos, texts, folder)
-
-        def fit(title: str, seen: Labelled) -> Weights:
-            inputs = torch.stack([cues[name] for name in seen.names])[:, None]
-            return fit_head(inputs, cue_parts(len(texts)), seen).head.state_dict(prefix="head.") | {
-                "texts": texts
-            }
-
-        clips = training_clips(lesson, workspace, cues)
-        weights, scores = _out_of_fold(
-            params, clips, fit, lambda weights, names: _probed(weights, cues, names)
-        )
-    else:
-        loader = percept_loader(params, enhanced_for_backbone(workspace, videos))
-        features = loader.features(loader.videos, loader.views)
-        workspace.skipped |= features.skipped
-        weights, scores = fit_backbone(params, loader, features, training_clips(lesson, workspace, features))
+    fit = _fit_on_cues if workspace.params.percept.mode == "encoder" else _fit_on_backbone
+    weights, scores = fit(lesson, workspace, [example.video for example in lesson.examples])
     write_file(folder / WEIGHTS, safetensors.torch.save(weights))
     return scores
 
 
-def fit_backbone(
-    params: Params, loader: Loader, features: Mapping[str, Tensor], clips: Labelled
-) -> tuple[Weights, dict[str, np.ndarray]]:
+def _fit_on_cues(lesson: Lesson, workspace: Workspace, videos: Sequence[Video]) -> Fitted:
+    texts = class_texts(workspace, lesson.classes)
+    cues = {
+        name: torch.from_numpy(row["cues"]) for name, row in gather_cues(workspace, videos, texts).items()
+    }
+
+    def fit(title: str, seen: Labelled) -> Weights:
+        inputs = torch.stack([cues[name] for name in seen.names])[:, None]
+        head = fit_head(inputs, cue_parts(len(texts)), seen).head
+        return head.state_dict(prefix="head.") | {"texts": texts}
+
+    clips = training_clips(lesson, workspace, cues)
+    return _out_of_fold(workspace.params, clips, fit, lambda weights, names: _probed(weights, cues, names))
+
+
+def _fit_on_backbone(lesson: Lesson, workspace: Workspace, videos: Sequence[Video]) -> Fitted:
+    loader = percept_loader(workspace.params, enhanced_for_backbone(workspace, videos))
+    features = loader.features(loader.videos, loader.views)
+    workspace.skipped |= features.skipped
+    return fit_backbone(workspace.params, loader, features, training_clips(lesson, workspace, features))
+
+
+def fit_backbone(params: Params, loader: Loader, features: Mapping[str, Tensor], clips: Labelled) -> Fitted:
     """The backbone as the Percept model. `features` holds each clip's (views, width)."""
     if params.percept.mode == "frozen":
         clean = {name: views[0] for name, views in features.items()}
@@ -92,7 +95,7 @@ def _out_of_fold(
     clips: Labelled,
     fit: Callable[[str, Labelled], Weights],
     logits: Callable[[Weights, Sequence[str]], Tensor],
-) -> tuple[Weights, dict[str, np.ndarray]]:
+) -> Fitted:
     """The weights from all the clips, and each clip's scores from a model that never saw its group.
 
     A model scores its own training clips almost perfectly, and their text would then give the label away.
@@ -100,10 +103,8 @@ def _out_of_fold(
     folds = clips.folds(params.percept.folds, seed=0)
     scores: dict[str, np.ndarray] = {}
     for fold in np.unique(folds):
-        weights, names = (
-            fit(f"percept, fold {fold + 1}", clips.where(folds != fold)),
-            clips.where(folds == fold).names,
-        )
+        weights = fit(f"percept, fold {fold + 1}", clips.where(folds != fold))
+        names = clips.where(folds == fold).names
         scores.update(zip(names, clips.objective.scores(logits(weights, names)), strict=True))
     return fit("percept", clips), scores
 
@@ -114,14 +115,16 @@ def perceive(
     """Write the readable videos' visual knowledge beside the weights in `folder`; return their scores."""
     weights = read_checkpoint(folder / WEIGHTS)
     if workspace.params.percept.mode == "encoder":
-        features = gather_cues(workspace, videos, weights["texts"], folder)
+        rows = gather_cues(workspace, videos, weights["texts"])
+        write_cues(folder, rows, workspace.source.origin.model)
+        features = {name: torch.from_numpy(row["cues"]) for name, row in rows.items()}
     else:
         features = _backbone_tokens(workspace, videos, folder)
     head = Head.restore(weights).requires_grad_(False)
     return {name: objective.scores(head(inputs)) for name, inputs in features.items()}
 
 
-def _backbone_tokens(workspace: Workspace, videos: Sequence[Video], folder: Path) -> Mapping[str, Tensor]:
+def _backbone_tokens(workspace: Workspace, videos: Sequence[Video], folder: Path) -> dict[str, Tensor]:
     params, enhanced = workspace.params, enhanced_for_backbone(workspace, videos)
     sites, tuned = params.pca.adapter.blocks, folder / WEIGHTS if params.percept.mode == "finetuned" else None
     task = Loader.plain(params, enhanced).frozen.for_percept(sites, tuned)

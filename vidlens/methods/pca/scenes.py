@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from vidlens.methods.auto.scenes import find_scenes, given_groups
-from vidlens.methods.pca.cues import class_texts, look
+from vidlens.methods.pca.cues import look
 from vidlens.methods.pca.labelled import Labelled
 from vidlens.methods.protocol import Lesson
 from vidlens.methods.workspace import Workspace
@@ -15,16 +15,14 @@ from vidlens.methods.workspace import Workspace
 
 def training_clips(lesson: Lesson, workspace: Workspace, usable: Container[str]) -> Labelled:
     """The examples that are in `usable`."""
-    clips, groups = (
-        Labelled.of(lesson, workspace.params.pca.training.loss, usable),
-        given_groups(lesson.examples),
-    )
+    clips = Labelled.of(lesson, workspace.params.pca.training.loss, usable)
+    groups = given_groups(lesson.examples)
     loose = [
         one.video for one in lesson.examples if one.video.name in usable and one.video.name not in groups
     ]
     if not loose:
         return clips
-    seen = look(workspace, loose, class_texts(workspace, lesson.classes))
+    seen = look(workspace, loose)
     by_name, unseen = dict(zip(seen.names, seen.pooled(), strict=True)), torch.zeros(seen.features.shape[-1])
     looks = torch.stack([by_name.get(name, unseen) for name in clips.names])
     _, labels, sizes = np.unique(clips.targets, axis=0, return_inverse=True, return_counts=True)

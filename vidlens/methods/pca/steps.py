@@ -22,10 +22,8 @@ def videos_of(lesson: Lesson) -> dict[str, Video]:
 
 def percept(lesson: Lesson, workspace: Workspace) -> None:
     """Visual knowledge and class scores, from the enhanced clips."""
-    folder, objective = (
-        workspace.output("percept"),
-        Objective.choose(workspace.params.pca.training.loss, lesson.multi_label),
-    )
+    folder = workspace.output("percept")
+    objective = Objective.choose(workspace.params.pca.training.loss, lesson.multi_label)
     out_of_fold = learn_percept(lesson, workspace, folder)
     readable = [video for name, video in videos_of(lesson).items() if name not in workspace.skipped]
     scores = perceive(workspace, objective, readable, folder) | out_of_fold
