@@ -5,7 +5,6 @@ from typing import Any
 from stages.paths import CLASSIFY, MODEL, RESULTS
 from stages.workspace import lessons
 from vidlens.errors import VidlensError
-from vidlens.methods import entry_of
 from vidlens.methods.evidence import save_evidence
 from vidlens.params import Params
 from vidlens.report.predictions import write_predictions
@@ -17,8 +16,8 @@ CURVE_COLUMNS = ("split", "model", "epoch", "train_loss", "validation_loss", "va
 def run(params: Params) -> None:
     table: dict[str, list[Any]] = {}
     curves: list[dict[str, Any]] = []  # dvc.yaml lists their file even for a method that trains nothing
-    for split, lesson, workspace in lessons(params, "classify"):
-        model = entry_of(params).method.fit(lesson, workspace)
+    for split, method, lesson, workspace in lessons(params, "classify"):
+        model = method.fit(lesson, workspace)
         answer = model.predict(lesson.tested, workspace, explain=True)
         if not (scores := answer.scores).videos:
             raise VidlensError(f"No test video of split {split.name} could be read.")

@@ -3,7 +3,7 @@
 from stages.enhance import read_enhanced
 from stages.paths import FEATURES, GENERATE, INDEX
 from stages.prompts import read_prompts
-from stages.workspace import pool_of, taught_in
+from stages.workspace import for_index, pool_of, taught_in
 from vidlens.datasets.tables import read_index
 from vidlens.features.sampling import encode_clips
 from vidlens.features.source import FeatureSource
@@ -14,7 +14,8 @@ from vidlens.video.tables import read_videos
 
 
 def run(params: Params) -> None:
-    index, source = read_index(INDEX), FeatureSource(params.features, params.compute)
+    index = read_index(INDEX)
+    source = FeatureSource(for_index(params, index).features, params.compute)
     texts = ClassTexts.encode(source, read_prompts())
     texts.save(FEATURES)
 

@@ -6,6 +6,7 @@ from stages import paths
 from vidlens.console import say
 from vidlens.datasets.tables import read_index, read_truth
 from vidlens.methods import entry_of
+from vidlens.methods.background import with_background
 from vidlens.methods.evidence import load_evidence
 from vidlens.params import Params
 from vidlens.report.outcome import Outcome, summarise
@@ -31,12 +32,10 @@ SKIPPING = (
 def run(params: Params) -> None:
     index, truth = read_index(paths.INDEX), read_truth(paths.TRUTH)
     skipped = {name: reason for folder in SKIPPING for name, reason in read_skipped(folder).items()}
-    outcomes = {
-        split.name: Outcome(
-            Scores.load(paths.CLASSIFY / split.name / "scores.h5"), truth[split.name], index.groups
-        )
-        for split in index.splits
-    }
+    outcomes = {}
+    for split in index.splits:
+        scores = with_background(Scores.load(paths.CLASSIFY / split.name / "scores.h5"), split.classes)
+        outcomes[split.name] = Outcome(scores, truth[split.name], index.groups)
     summary = summarise(outcomes, skipped)
     with replacing(paths.RESULTS / "metrics.json") as temporary:
         temporary.write_text(json.dumps(summary, indent=2) + "\n")
@@ -63,13 +62,12 @@ def run(params: Params) -> None:
 def _write_plots(outcomes: dict[str, Outcome]) -> None:
     per_class: dict[str, list] = {}
     for name, outcome in outcomes.items():
-        for column, values in (
-            outcome.per_class | {"split": [name] * len(outcome.per_class["class"])}
-        ).items():
+        columns = outcome.per_class | {"split": [name] * len(outcome.per_class["class"])}
+        for column, values in columns.items():
             per_class.setdefault(column, []).extend(values)
     write_predictions(paths.RESULTS / "per_class.csv", per_class)
     pairs = [pair for outcome in outcomes.values() for pair in outcome.confusion] or [
         ("(unlabelled)", label) for outcome in outcomes.values() for label in outcome.predicted
     ]
-    columns = {"actual": [pair[0] for pair in pairs], "predicted": [pair[1] for pair in pairs]}
-    write_predictions(paths.RESULTS / "confusion.csv", columns)
+    confusion = {"actual": [pair[0] for pair in pairs], "predicted": [pair[1] for pair in pairs]}
+    write_predictions(paths.RESULTS / "confusion.csv", confusion)

@@ -12,7 +12,7 @@ from vidlens.datasets.tables import read_index
 from vidlens.errors import UsageError
 from vidlens.features.clips import Clips
 from vidlens.methods import entry_of
-from vidlens.methods.protocol import Lesson
+from vidlens.methods.protocol import Lesson, Method, for_all_frames, method_of
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
 from vidlens.prompts.texts import ClassTexts
@@ -53,6 +53,15 @@ class ProjectWorkspace(Workspace):
         return {video.name: by_name[video.name] for video in videos if video.name in by_name}
 
 
+def gives_tags(params: Params, index: Index) -> bool:
+    """As in `vidlens train`, training videos with several labels teach independent tags."""
+    return index.multi_label and entry_of(params).training_labels == "used"
+
+
+def for_index(params: Params, index: Index) -> Params:
+    return for_all_frames(params) if gives_tags(params, index) else params
+
+
 def pool_of(params: Params, split: Split) -> tuple[str, ...]:
     """The videos that a method may learn from without their labels."""
     if not entry_of(params).takes_support or params.support.source != "retrieved":
@@ -65,9 +74,10 @@ def taught_in(params: Params, split: Split) -> dict[str, tuple[str, ...]]:
     return {} if entry_of(params).training_labels == "ignored" else split.train_labels
 
 
-def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Lesson, Workspace]]:
+def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Method, Lesson, Workspace]]:
     """For each split. At the end, the videos that they skipped are listed in the stage's folder."""
     index, skipped, given = read_index(INDEX), {}, []
+    params, method = for_index(params, index), method_of(params, gives_tags(params, index))
     if entry_of(params).takes_support:
         given = _generated(params)
         if params.support.folder:
@@ -85,7 +95,7 @@ def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Lesson, Workspa
             tested=[index.videos[name] for name in split.test],
         )
         with scratch_folder() as scratch:
-            yield split, lesson, (workspace := ProjectWorkspace(params, scratch, index, split))
+            yield split, method, lesson, (workspace := ProjectWorkspace(params, scratch, index, split))
         skipped |= workspace.skipped
     write_skipped(DATA / stage, skipped)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+import vidlens
 from tests.clips import random_clip
 from tests.pipeline import warm
 from tests.projects import class_folders, configure, dvc, make_project, run, worked
@@ -140,3 +141,22 @@ def test_a_project_learns_from_labelled_spans(tiny_encoders, tmp_path):
     support = pq.read_table(project / "results/model/support.parquet").to_pydict()
     assert support["video"] == ["brush_hair/0.mp4 at 0-0.2 s", "brush_hair/0.mp4 at 0.2-0.5 s"]
     assert len(set(map(tuple, support["span"]))) == 2
+
+
+def test_training_videos_with_several_labels_teach_a_project_tags(siglip, tmp_path):
+    rows = ["video,labels,split", "0.mp4,fall; walk,train", "1.mp4,walk,train", "2.mp4,background,train"]
+    (tmp_path / "labels.csv").write_text("\n".join([*rows, "3.mp4,fall,test", "4.mp4,background,test"]))
+    videos, settings = class_folders(tmp_path / "videos"), siglip | {"motion.encoder": "none"}
+    project = make_project(tmp_path / "work", videos, settings, annotations=tmp_path / "labels.csv")
+    repro(project)
+    in_project = pq.read_table(project / "results/predictions.parquet").to_pydict()
+    trained = vidlens.train(videos, tmp_path / "labels.csv", settings=settings)
+    outside = trained.classify([videos / name for name in in_project["video"]]).columns()
+    assert (in_project["labels"], in_project["score"]) == (
+        outside["labels"],
+        pytest.approx(outside["score"], abs=1e-3),
+    )
+    untagged = next(
+        line for line in (project / "results/per_class.csv").read_text().split() if "backg" in line
+    )
+    assert untagged.startswith(f"background,1,{in_project['labels'].count([])},")

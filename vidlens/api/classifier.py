@@ -25,7 +25,7 @@ from vidlens.errors import UsageError
 from vidlens.methods import entry_of
 from vidlens.methods.background import background_in, is_background
 from vidlens.methods.manifest import read_manifest, saved_classes
-from vidlens.methods.protocol import Lesson, Method, Model, for_tags, learn
+from vidlens.methods.protocol import Lesson, Model, learn, method_of
 from vidlens.moments.notes import Notes
 from vidlens.params import Params
 from vidlens.results import UNKNOWN, Prediction, Results, Segment, predictions
@@ -189,11 +189,6 @@ class Classifier:
         pool = unlabelled if self.params.support.source == "retrieved" else ()
         lesson = Lesson(classes, examples, pool, self._multi_label, earlier=self._saved)
         return learn(method_of(self.params, self._multi_label), lesson, workspace)
-
-
-def method_of(params: Params, multi_label: bool) -> Method:
-    method = entry_of(params).method
-    return for_tags(method) if multi_label else method
 
 
 def classify(videos: Videos, labels: Iterable[str] | None = None, **options: Any) -> Results[Prediction]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from vidlens.errors import UsageError
 from vidlens.methods import check_method, entry_of
-from vidlens.methods.protocol import HasTagger
+from vidlens.methods.protocol import HasTagger, for_all_frames
 from vidlens.params import Params
 from vidlens.params.override import override
 from vidlens.report.predictions import check_output
@@ -80,7 +80,7 @@ def check_use(params: Params, saved: Params | None, has_examples: bool) -> None:
 
 
 def tag_options(params: Params, was_trained_for_tags: bool) -> Params:
-    """The parameters for giving tags. No class is ever clear then, so all frames are encoded."""
+    """The parameters for giving tags."""
     entry = entry_of(params)
     if entry.training_labels == "required":
         if not was_trained_for_tags:
@@ -88,7 +88,7 @@ def tag_options(params: Params, was_trained_for_tags: bool) -> Params:
         return params
     if not isinstance(entry.method, HasTagger):
         raise UsageError(f"{entry.title} gives one label. For tags, use the default method.")
-    return override(params, {"features.stop_margin": None}, "settings")
+    return for_all_frames(params)
 
 
 def check_report(report: PathLike | None) -> Path | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from vidlens.api.classifier import Classifier, Fitted, method_of
+from vidlens.api.classifier import Classifier, Fitted
 from vidlens.api.options import (
     PathLike,
     Settings,
@@ -21,7 +21,7 @@ from vidlens.datasets.examples import Example
 from vidlens.errors import UnreadableVideo, UsageError
 from vidlens.methods import METHODS, entry_of
 from vidlens.methods.manifest import read_manifest, saved_classes
-from vidlens.methods.protocol import Lesson, Summarised, learn
+from vidlens.methods.protocol import Lesson, Summarised, learn, method_of
 from vidlens.moments.notes import MOTION_FRAMES, Notes, Windows
 from vidlens.params import Params
 from vidlens.params.override import override

@@ -10,6 +10,7 @@ from vidlens.datasets.examples import Example
 from vidlens.methods import entry_of
 from vidlens.methods.evidence import Evidence, Table
 from vidlens.params import Params
+from vidlens.params.override import override
 from vidlens.store.scores import Scores
 from vidlens.video.source import Video
 
@@ -93,9 +94,15 @@ class HasTagger(Protocol):
     tagger: str  # "module:Class"
 
 
-def for_tags(method: Method) -> Method:
-    """The others give tags if their lesson is `multi_label`, or never."""
-    return pkgutil.resolve_name(method.tagger) if isinstance(method, HasTagger) else method
+def method_of(params: Params, multi_label: bool) -> Method:
+    """A method without a tagger gives tags if its lesson is `multi_label`, or never."""
+    method = entry_of(params).method
+    return pkgutil.resolve_name(method.tagger) if multi_label and isinstance(method, HasTagger) else method
+
+
+def for_all_frames(params: Params) -> Params:
+    """A tagger's parameters: any frame may show another tag, so no video is ever clear."""
+    return override(params, {"features.stop_margin": None}, "settings")
 
 
 def learn(method: Method, lesson: Lesson, workspace: "Workspace") -> Model:
