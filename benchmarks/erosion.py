@@ -47,9 +47,9 @@ def run(videos: Path | None) -> dict[str, Any]:
 
     def ours(some: torch.Tensor) -> torch.Tensor:
         eroder = Eroder(frames, texts, TipX(labels, params), params)
-        own = torch.zeros(1, len(frames), dtype=torch.bool, device=device)
+        left_out = torch.zeros(1, len(frames), dtype=torch.bool, device=device)
         batches = some.split(batch_size(device, len(frames) * params.views))
-        return torch.cat([eroder.erode(batch, own, []).logits for batch in batches]).cpu()
+        return torch.cat([eroder.erode(batch, left_out, []).logits for batch in batches]).cpu()
 
     def direct(some: torch.Tensor) -> torch.Tensor:
         return torch.stack([transcription.erode(one, frames, texts, labels, params)[0] for one in some]).cpu()

@@ -40,7 +40,7 @@ def events_in(segments: Sequence[Segment]) -> list[tuple[float, float]]:
 
 def leave_one_out(folder: Path, names: Sequence[str], rows: Sequence[Row]) -> dict[str, Any]:
     """An event is found if a segment of its class overlaps it. Such a segment that overlaps none is false."""
-    found, false_alarms, right = 0, {}, []
+    falls_found, false_alarms, right = 0, {}, []
     for name in names:
         segments = train(folder, [row for row in rows if row["video"] != name]).timeline(folder / name)
         spans = [
@@ -51,14 +51,14 @@ def leave_one_out(folder: Path, names: Sequence[str], rows: Sequence[Row]) -> di
         true, said = [span for span in spans if span[2] == EVENT], events_in(segments)
         overlaps = np.array([[start < to and since < end for since, to in said] for start, end, _ in true])
         overlaps = overlaps.reshape(len(true), len(said))
-        found += int(overlaps.any(1).sum())
+        falls_found += int(overlaps.any(1).sum())
         false_alarms[name] = int((~overlaps.any(0)).sum())
         for second in np.arange(0.5, segments[-1].end_seconds):
             label = next((label for start, end, label in spans if start <= second < end), "background")
             right.append(label == next(one.label for one in segments if one.end_seconds > second))
     return {
         "events": sum(row["label"] == EVENT for row in rows),
-        "found": found,
+        "found": falls_found,
         "false_alarms": false_alarms,
         "right_seconds": 100 * float(np.mean(right)),
     }

@@ -59,10 +59,8 @@ def label_in_rounds(trial: Trial, pool: Rows, order: Order) -> list[int]:
 
 def measure(trial: Trial, task: Task, seed: int) -> dict[str, float]:
     """Every user chooses from one pool, and is scored on the same clips, from other groups."""
-    division, generator = (
-        draw(task.truth, np.array(task.groups), seed, task.test),
-        np.random.default_rng(seed),
-    )
+    division = draw(task.truth, np.array(task.groups), seed, task.test)
+    generator = np.random.default_rng(seed)
     pool = generator.permutation(division.examples(None))
     pool = pool if task.test is None else pool[: round(KEPT_SHARE * len(pool))]
 

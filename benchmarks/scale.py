@@ -53,10 +53,8 @@ def made_up(count: int) -> list[Video]:
 
 
 def fill_cache(count: int) -> None:
-    world, task = (
-        World.make(CLASSES, DIM),
-        EncodeFrames(FeatureSource(PARAMS.features, PARAMS.compute).encoder, 1),
-    )
+    world = World.make(CLASSES, DIM)
+    task = EncodeFrames(FeatureSource(PARAMS.features, PARAMS.compute).encoder, 1)
     cache, [first, *_, every] = ItemCache(task.kind), rounds(8)
     motion_task = EncodeClips(FeatureSource(PARAMS.motion.as_features(), PARAMS.compute).encoder, 1, True)
     moves = torch.randn(CLASSES, MOTION_DIM, generator=world.generator)

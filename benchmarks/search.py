@@ -58,16 +58,18 @@ def join_all(clips: Sequence[Video], folder: Path) -> list[Piece]:
     return pieces
 
 
-def judge(hits: Sequence[Hit], pieces: Sequence[Piece], label: str, own: Video | None) -> list[float | None]:
+def judge(
+    hits: Sequence[Hit], pieces: Sequence[Piece], label: str, example: Video | None
+) -> list[float | None]:
     """For each of the first hits, its IoU with the clip that it overlaps most, or None if that is wrong.
 
-    A clip counts once. Hits in the example's `own` place are passed over.
+    A clip counts once. Hits in the example's own place are passed over.
     """
     verdicts: list[float | None] = []
     seen = set()
     for hit in hits:
         piece = max(pieces, key=lambda piece: piece.overlap(hit))
-        if piece.clip != own:
+        if piece.clip != example:
             is_right = label_of(piece.clip.name) == label and piece not in seen
             verdicts.append(piece.iou(hit) if is_right else None)
             seen.add(piece)

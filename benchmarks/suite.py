@@ -70,7 +70,7 @@ def measure(contestant: Contestant, trial: Trial) -> dict[str, dict[str, float]]
     by_names: list[float] = []
     for title, count in {"names, on the draws": 0, **SHOTS}.items():
         answers = [(contestant(trial, draw.examples(count), draw.test), truth[draw.test]) for draw in draws]
-        if runs := [figures(scores, own) for scores, own in answers if scores is not None]:
+        if runs := [figures(scores, labels) for scores, labels in answers if scores is not None]:
             balanced = [run["balanced"] for run in runs]
             by_names = balanced if count == 0 else by_names
             table[title] = {key: fmean(run[key] for run in runs) for key in runs[0]} | {

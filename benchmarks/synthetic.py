@@ -17,8 +17,10 @@ class World:
     def make(cls, classes: int, dim: int, seed: int = 0) -> "World":
         generator = torch.Generator().manual_seed(seed)
         directions = torch.linalg.qr(torch.randn(dim, classes + 2, generator=generator)).Q.T
-        images, words, own = directions[0], directions[1], directions[2:]
-        return cls(normalize(1.5 * images + own, dim=-1), normalize(words + 0.15 * own, dim=-1), generator)
+        images, words, distinct = directions[0], directions[1], directions[2:]
+        return cls(
+            normalize(1.5 * images + distinct, dim=-1), normalize(words + 0.15 * distinct, dim=-1), generator
+        )
 
     def _noise(self, *shape: int) -> Tensor:
         return normalize(torch.randn(*shape, self.texts.shape[1], generator=self.generator), dim=-1)

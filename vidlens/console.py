@@ -25,13 +25,9 @@ def format_table(columns: Mapping[str, Sequence[Any]], aligned: bool, decimals: 
     def text(value: Any) -> str:
         if value is None:
             return "-"
-        shown = (
-            f"{value:.{decimals}f}"
-            if isinstance(value, float)
-            else "; ".join(value)
-            if isinstance(value, list)
-            else str(value)
-        )
+        if isinstance(value, float):
+            return f"{value:.{decimals}f}"
+        shown = "; ".join(value) if isinstance(value, list) else str(value)
         return shown if shown.isprintable() else ascii(shown)
 
     cells = [[name, *map(text, values)] for name, values in columns.items()]

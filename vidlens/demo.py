@@ -77,11 +77,9 @@ def _snow(pen: Pen, generator: random.Random, time: float) -> None:
 def _fireworks(pen: Pen, generator: random.Random, time: float) -> None:
     _backdrop(pen, generator, (10, 10, 30), (5, 5, 5))
     for _ in range(3):
-        x, y, size = (
-            generator.randint(40, 185),
-            generator.randint(35, 110),
-            18 + 45 * ((time + generator.random()) % 1),
-        )
+        x = generator.randint(40, 185)
+        y = generator.randint(35, 110)
+        size = 18 + 45 * ((time + generator.random()) % 1)
         colour = generator.choice(["gold", "hotpink", "cyan", "orangered", "lime"])
         for spark in range(22):
             pen.line([_ray(x, y, 0.35 * size, spark / 22), _ray(x, y, size, spark / 22)], colour)
@@ -92,11 +90,9 @@ def _car(pen: Pen, generator: random.Random, time: float) -> None:
     road = _backdrop(pen, generator, (150, 200, 240), (80, 80, 85))
     for dash in range(0, SIDE, 45):
         pen.line([(dash, road + 30), (dash + 24, road + 30)], "white", 3)
-    x, y, paint = (
-        generator.randint(0, 40) + 90 * time,
-        road + 14,
-        generator.choice(["red", "navy", "gold", "green"]),
-    )
+    x = generator.randint(0, 40) + 90 * time
+    y = road + 14
+    paint = generator.choice(["red", "navy", "gold", "green"])
     pen.rounded_rectangle((x, y - 34, x + 110, y - 8), 8, paint)
     pen.polygon(
         [(x + 18, y - 34), (x + 32, y - 56), (x + 74, y - 56), (x + 92, y - 34)], "lightblue", paint, 4
@@ -135,6 +131,6 @@ def draw_demo(folder: Path) -> None:
             if path.exists():
                 continue
             frames = [Image.new("RGB", (SIDE, SIDE)) for _ in range(FRAMES)]
-            for at, frame in enumerate(frames):
-                scene(ImageDraw.Draw(frame), random.Random(f"{name} {clip}"), at / FRAMES)
+            for frame_index, frame in enumerate(frames):
+                scene(ImageDraw.Draw(frame), random.Random(f"{name} {clip}"), frame_index / FRAMES)
             write_file(path, encode_video(np.stack([np.asarray(frame) for frame in frames]), FPS, False))

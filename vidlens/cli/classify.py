@@ -86,13 +86,9 @@ def classify(
             raise UsageError(f"{option} would overwrite {labels_file}, which holds the class names.")
     if out and scores and out.resolve() == scores.resolve():
         raise UsageError("--out and --scores name one file.")
-    names = (
-        read_class_names(labels_file)
-        if labels_file
-        else None
-        if labels is None
-        else parse_class_names(labels)
-    )
+    names = None if labels is None else parse_class_names(labels)
+    if labels_file:
+        names = read_class_names(labels_file)
     changes = parse_settings(settings or []) | ({"prompts.file": prompts} if prompts else {})
     classifier = Classifier(
         names,

@@ -83,16 +83,9 @@ def read_training_set(
     if not (labelled := {row.video for row in listing.rows if row.label}):
         raise UsageError(f"No video in {params.videos} has a label. Give class folders, or annotations.")
     if known:
-        new = (
-            listing.classes.names
-            if listing.classes
-            else sorted(row.label for row in listing.rows if row.label)
-        )
-        meant = (
-            listing.classes.resolve({row.label: row.where for row in listing.rows if row.label})
-            if listing.classes
-            else {}
-        )
+        seen = {row.label: row.where for row in listing.rows if row.label}
+        new = listing.classes.names if listing.classes else sorted(seen)
+        meant = listing.classes.resolve(seen) if listing.classes else {}
         rows = [row._replace(label=meant.get(row.label, row.label)) for row in listing.rows]
         listing = replace(listing, rows=rows, classes=ClassList(check_class_names([*known, *new])))
     listing = replace(listing, multi_label=listing.multi_label or multi_label)
@@ -129,12 +122,11 @@ def _gather(params: DatasetParams, classes: ClassList | None) -> tuple[KeptByNam
     if unlisted := videos.keys() - files.values():
         say(f"{len(unlisted):,} videos are not in the annotations and are left out, such as {min(unlisted)}.")
     present = {name: file for name, file in files.items() if file in videos}
-    return videos, [
-        replace(
-            listing, rows=[r._replace(video=present[r.video]) for r in listing.rows if r.video in present]
-        )
-        for listing in listings
-    ]
+
+    def on_files(rows: list[Row]) -> list[Row]:
+        return [row._replace(video=present[row.video]) for row in rows if row.video in present]
+
+    return videos, [replace(listing, rows=on_files(listing.rows)) for listing in listings]
 
 
 def _training_clips(rows: list[Row], videos: KeptByName[Video], training_labels: str) -> list[Row]:

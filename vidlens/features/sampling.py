@@ -74,10 +74,8 @@ def encode_clips(source: FeatureSource, videos: Sequence[Video], class_texts: Se
                 clips = _blank(source, excerpts, time, len(items[0]["feature"]))
             done.append(row := rows[name])
             clips.positions[row] = np.array([frame.position for frame in wanted[name]])[nearest]
-            clips.seconds[row], clips.features[row] = (
-                stacked(items, "seconds")[nearest],
-                stacked(items)[nearest],
-            )
+            clips.seconds[row] = stacked(items, "seconds")[nearest]
+            clips.features[row] = stacked(items)[nearest]
         clips.skipped.update(mapped.skipped)
         doubtful = []
         for chunk in (done[first : first + CHUNK] for first in range(0, len(done), CHUNK)):

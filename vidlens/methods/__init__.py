@@ -26,9 +26,7 @@ class Entry:
     stages: tuple[str, ...] = TEXTS  # those that it needs besides index, enhance, classify and report
     training_labels: Literal["ignored", "used", "required"] = "ignored"
     continues: bool = False  # it can add examples to a saved model
-    idle: Callable[[Params], Collection[str]] = (
-        lambda params: ()
-    )  # those of its stages that some settings spare
+    idle: Callable[[Params], Collection[str]] = lambda params: ()  # its stages that some settings spare
 
     @property
     def method(self) -> "Method":

@@ -43,16 +43,16 @@ def read_manifest(folder: Path) -> tuple[Params, dict[str, Any]]:
     check_stamp(facts, "model", path)
     values = facts.pop("params")
     if facts["format_version"] == 1:
-        for key, value in changes_since_version_1(
-            flatten(values), lambda: _supports_every_class(folder)
-        ).items():
+        changes = changes_since_version_1(flatten(values), lambda: _supports_every_class(folder))
+        for key, value in changes.items():
             put(values, key, value)
         for key in RETIRED:
             remove(values, key)
     params = parse_params(values, str(path))
-    return map_sources(
+    here = map_sources(
         params, lambda name: str(folder.resolve() / name) if name.startswith(CARRIED) else name
-    ), facts
+    )
+    return here, facts
 
 
 def saved_classes(folder: Path | None) -> list[str]:

@@ -26,20 +26,20 @@ def describe(error: ValidationError, values: Any, defaults: Mapping[str, Any]) -
     message = fault["msg"].removeprefix("Value error, ").rstrip(".")
     if fault["type"] == "missing" or (fault["type"] == "value_error" and isinstance(fault["input"], Mapping)):
         return f"{key}: {message}." if key else f"{message}."
-    found = f"{key or 'the file'} is {json.dumps(fault['input'], default=str, ensure_ascii=False)[:80]}"
+    given = f"{key or 'the file'} is {json.dumps(fault['input'], default=str, ensure_ascii=False)[:80]}"
     if fault["type"] in SHAPES:
-        return f"{found}. It should be {SHAPES[fault['type']]}."
+        return f"{given}. It should be {SHAPES[fault['type']]}."
     # A union fails once for each of its members.
     alternatives = [other for other in faults if _key(other["loc"], values) == key]
     if fault["type"] == "literal_error" and len({other["type"] for other in alternatives}) == 1:
         choices = fault["ctx"]["expected"].replace("'", "").replace(" or ", ", ")
-        return f"{found}. Choose from: {choices}."
+        return f"{given}. Choose from: {choices}."
     wanted = dict.fromkeys(
         other["msg"].removeprefix("Value error, ").partition(", unable to")[0].rstrip(".")
         for other in alternatives
     )
     reason = ", or ".join(wanted).replace(", or Input should be", ", or").replace("Input should", "It should")
-    return f"{found}. {reason[0].upper()}{reason[1:]}."
+    return f"{given}. {reason[0].upper()}{reason[1:]}."
 
 
 def _key(location: tuple[int | str, ...], values: Any) -> str:

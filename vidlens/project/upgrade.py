@@ -26,11 +26,9 @@ def upgrade_project(folder: Path) -> None:
     if not (folder / RECORD).exists():
         raise UsageError(f"{folder} is not a project made by `vidlens init`, so there is nothing to upgrade.")
     settings = folder / "params.yaml"
-    text, written, files = (
-        read_settings(settings),
-        json.loads((folder / RECORD).read_bytes()),
-        project_files(),
-    )
+    text = read_settings(settings)
+    written = json.loads((folder / RECORD).read_bytes())
+    files = project_files()
     if "stages/watch.py" not in written:  # format version 1
         text = _without_votes(text, folder)
     text = changed(completed(text, render(Params())), {}, str(settings))
@@ -59,10 +57,8 @@ def _without_votes(text: str, folder: Path) -> str:
     values = flatten(parse(text))
 
     def every_class_has_clips() -> bool:
-        examples, classes = (
-            folder / values.get("support.folder", NO_PATH),
-            folder / "data/index/classes.parquet",
-        )
+        examples = folder / values.get("support.folder", NO_PATH)
+        classes = folder / "data/index/classes.parquet"
         if not (examples.is_dir() and classes.exists()):
             return False
         taught = {class_key(path.name) for path in examples.iterdir()}

@@ -70,7 +70,8 @@ def previews(stretches: Mapping[int, Stretch]) -> dict[int, dict[str, Any]]:
         for number, (video, seconds) in stretches.items()
         if is_present(video)
     }
-    done = dict(map_items(Previews(), {name: [stretches[n]] for n, name in names.items()}, ComputeParams()))
+    wanted = {name: [stretches[number]] for number, name in names.items()}
+    done = dict(map_items(Previews(), wanted, ComputeParams()))
     return {
         number: {
             "mp4": address(item["mp4"].tobytes(), "video/mp4"),

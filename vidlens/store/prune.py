@@ -87,11 +87,11 @@ def prune_cache(
     _sweep()
     shelves = [shelf for shelf in shelves if not kinds or shelf.folder.name in kinds]
     oldest = -np.inf if older_than_days is None else time.time() - older_than_days * 86400
-    room = max_bytes if max_bytes is not None else 0 if older_than_days is None else np.inf
+    unlimited_room = 0 if older_than_days is None else np.inf
+    room = unlimited_room if max_bytes is None else max_bytes
     while shelves:
-        used, sizes = (
-            np.concatenate(parts) for parts in zip(*((s.used, s.bytes) for s in shelves), strict=True)
-        )
+        used = np.concatenate([shelf.used for shelf in shelves])
+        sizes = np.concatenate([shelf.bytes for shelf in shelves])
         latest_first = np.argsort(-used, kind="stable")
         goes = used <= oldest
         goes[latest_first] |= sizes[latest_first].cumsum() > room

@@ -76,11 +76,7 @@ _kept = _Kept()
 
 @contextmanager
 def _opened(video: Video) -> Iterator[Reader]:
-    key = (
-        os.getpid(),
-        video.path.absolute(),
-        video.digest,
-    )  # a forked process must not share a file's position
+    key = os.getpid(), video.path.absolute(), video.digest  # a forked process must not share a position
     reader, _kept.reader = _kept.reader, None
     if reader and _kept.key != key:
         reader.close()

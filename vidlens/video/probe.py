@@ -12,24 +12,10 @@ from vidlens.video.images import is_animated, is_picture
 
 # These are meant as videos, so one that cannot be read is named with its reason.
 VIDEO_SUFFIXES = {
-    *(
-        ".264",
-        ".265",
-        ".360",
-        ".3g2",
-        ".3gp",
-        ".apng",
-        ".asf",
-        ".avi",
-        ".dav",
-        ".divx",
-        ".dv",
-        ".f4v",
-        ".flv",
-    ),
-    *(".gif", ".h264", ".h265", ".hevc", ".insv", ".ivf", ".m2t", ".m2ts", ".m2v", ".m4v", ".mjpeg", ".mjpg"),
-    *(".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogg", ".ogv", ".qt", ".rm", ".rmvb"),
-    *(".tod", ".ts", ".vob", ".webm", ".wmv", ".wtv", ".y4m"),
+    *(".264", ".265", ".360", ".3g2", ".3gp", ".apng", ".asf", ".avi", ".dav", ".divx", ".dv", ".f4v"),
+    *(".flv", ".gif", ".h264", ".h265", ".hevc", ".insv", ".ivf", ".m2t", ".m2ts", ".m2v", ".m4v", ".mjpeg"),
+    *(".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogg", ".ogv", ".qt"),
+    *(".rm", ".rmvb", ".tod", ".ts", ".vob", ".webm", ".wmv", ".wtv", ".y4m"),
 }
 PHOTO_PICTURES = 4  # a JPEG photo may carry previews, a depth map or a second eye
 PROBED_PACKETS = 1000  # a recording may start this far before its first keyframe

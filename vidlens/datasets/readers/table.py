@@ -80,7 +80,9 @@ def _from_json(text: str, classes: Collection[str], path: Path) -> Sheet:
 
 
 def _as_cell(value: object) -> str:
-    return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value)
+    if value is None:
+        return ""
+    return value.strip() if isinstance(value, str) else json.dumps(value)
 
 
 def _rows(sheet: Sheet, columns: Columns, classes: Collection[str]) -> list[Row]:
@@ -103,12 +105,8 @@ def _rows(sheet: Sheet, columns: Columns, classes: Collection[str]) -> list[Row]
             raise UsageError(f'{where}: the split is "{part[:80]}". Choose from: train, val, test.')
         if video:
             video, span = FORMULA_GUARD.sub("", video), parse_span(start, end, marks, where)
-            rows += [
-                Row(
-                    where, video, name, PARTS.get(part.lower()), FORMULA_GUARD.sub("", group).casefold(), span
-                )
-                for name in names or [""]
-            ]
+            side, group = PARTS.get(part.lower()), FORMULA_GUARD.sub("", group).casefold()
+            rows += [Row(where, video, name, side, group, span) for name in names or [""]]
     return rows
 
 

@@ -90,9 +90,8 @@ class _Problem:
             if (held := ~seen & torch.isin(self.labels, self.labels[seen])).any():
                 measured |= held
                 for share, (coefficients, intercept) in enumerate(self.solve(seen, trust)):
-                    from_labels[share, held], explained = (
-                        self.inputs[held] @ coefficients + intercept
-                    ).chunk(2, 1)
+                    predicted = self.inputs[held] @ coefficients + intercept
+                    from_labels[share, held], explained = predicted.chunk(2, 1)
                     from_names[share, held] = self.names[held] - explained
 
         judges = torch.randperm(len(trust), generator=torch.Generator().manual_seed(0))[:JUDGES]
@@ -100,9 +99,8 @@ class _Problem:
             from_labels[:, judges], from_names[:, judges], self.labels[judges], weights[judges]
         )
         sharpness = _sharpness(grid)
-        logits = torch.tensordot(sharpness.sum(1), from_labels, 1) + torch.tensordot(
-            sharpness @ NAME_WEIGHTS, from_names, 1
-        )
+        logits = torch.tensordot(sharpness.sum(1), from_labels, 1)
+        logits += torch.tensordot(sharpness @ NAME_WEIGHTS, from_names, 1)
         chances = logits.softmax(1)
         given = chances.gather(1, self.labels[:, None])[:, 0]
         trust = (1 - slips) * given / _likelihood(given, slips, chances.shape[1])

@@ -120,9 +120,8 @@ def fit_learner(
     doubtful = learner.in_doubt(by_looks.logits)
     is_clear = by_looks.measured & (by_looks.logits[range(len(labels)), labels].exp() > SURE)
     all_right = (is_clear | (examples.text.softmax(1)[range(len(labels)), labels] > SURE)).all()
-    if (all_right and not len(learner.in_doubt(learner.logits(unlabelled)))) or (
-        features := motion()
-    ) is None:
+    leaves_no_doubt = all_right and not len(learner.in_doubt(learner.logits(unlabelled)))
+    if leaves_no_doubt or (features := motion()) is None:
         return learner, by_looks
     rule, verdict = fitted(features)
     by_motion = held_out(verdict)

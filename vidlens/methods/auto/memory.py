@@ -20,6 +20,7 @@ from vidlens.methods.workspace import Workspace
 from vidlens.methods.zero_shot import load_texts
 from vidlens.params import Params
 from vidlens.prompts.texts import ClassTexts
+from vidlens.store.tables import read_table
 from vidlens.video.source import Video
 
 
@@ -52,10 +53,8 @@ class Memory:
             examples = earlier.support.where(kept) + examples
             groups = [group for group, keep in zip(earlier.groups, kept, strict=True) if keep] + groups
             pool.append(earlier.support.where(~earlier.support.given).clips)
-        taken, most = (
-            [name.removeprefix(EXAMPLE) for name in examples.clips.identities],
-            workspace.params.support.max_clips,
-        )
+        taken = [name.removeprefix(EXAMPLE) for name in examples.clips.identities]
+        most = workspace.params.support.max_clips
         clips = even_sample(Clips.join([even_sample(part, taken, most) for part in pool]), taken, most)
         inferred = SupportSet(
             clips, clips.logits(texts.scoring).argmax(1), torch.zeros(len(clips), dtype=torch.bool)
@@ -120,12 +119,9 @@ class Memory:
 
     @classmethod
     def load(cls, folder: Path) -> "Memory":
-        clips, columns = Clips.load(folder / "support")
-        labels, given = torch.tensor(columns["label"]).long(), torch.tensor(columns["given"]).bool()
-        support, groups = SupportSet(clips, labels, given), columns.get("group", [None] * len(clips))
-        return cls(
-            support, groups, Clips.load(folder / "motion")[0] if (folder / "motion.h5").exists() else None
-        )
+        support, table = SupportSet.load(folder), read_table(folder / "support.parquet", "videos")
+        motion = Clips.load(folder / "motion")[0] if (folder / "motion.h5").exists() else None
+        return cls(support, table.get("group", [None] * len(support)), motion)
 
     @classmethod
     def saved_in(cls, folder: Path, texts: ClassTexts, params: Params) -> "Memory":

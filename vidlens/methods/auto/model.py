@@ -59,18 +59,19 @@ def _learn(memory: Memory, texts: ClassTexts, workspace: Workspace | None) -> tu
         return memory.motion_of(examples.clips.videos)
 
     learner, held_out = fit_learner(seen, examples.labels, scenes, unlabelled, motion, memory.has_windows)
-    clip_by_clip = np.unique(
-        [group or name for group, name in zip(groups, seen.identities, strict=True)], return_inverse=True
-    )[1]
-    is_rosy = held_out.measured.float().mean() < 0.5 and len(set(clip_by_clip)) > len(set(scenes))
-    if is_rosy:  # a flattering check is better than none, but it must not set the weights
+    groups_or_clips = [group or name for group, name in zip(groups, seen.identities, strict=True)]
+    clip_by_clip = np.unique(groups_or_clips, return_inverse=True)[1]
+    within_scenes = held_out.measured.float().mean() < 0.5 and len(set(clip_by_clip)) > len(set(scenes))
+    if within_scenes:  # a flattering check is better than none, but it must not set the weights
         features = motion() if learner.by_motion else None
         held_out = fit_learner(
             seen, examples.labels, clip_by_clip, unlabelled, lambda: features, memory.has_windows
         )[1]
     labels = torch.cat([examples.labels, learner.logits(unlabelled).argmax(1)])
     memory = replace(memory, support=replace(memory.support, labels=labels))
-    return memory, Learned(learner, held_out, torch.from_numpy(scenes), torch.tensor(bool(is_rosy)), given)
+    return memory, Learned(
+        learner, held_out, torch.from_numpy(scenes), torch.tensor(bool(within_scenes)), given
+    )
 
 
 def build_support(lesson: Lesson, workspace: Workspace) -> None:
@@ -166,9 +167,8 @@ class AutoModel:
         """By row, for the copies of clips that have exactly one settled label."""
         support, settled = self.memory.support, dict[str, set[int]]()
         for row in self.learned.settled.nonzero()[:, 0].tolist():
-            settled.setdefault(support.clips.identities[row].removeprefix(EXAMPLE), set()).add(
-                int(support.labels[row])
-            )
+            identity = support.clips.identities[row].removeprefix(EXAMPLE)
+            settled.setdefault(identity, set()).add(int(support.labels[row]))
         return {
             row: min(settled[name])
             for row, name in enumerate(clips.identities)
@@ -178,11 +178,9 @@ class AutoModel:
     def summary(self) -> list[Table]:
         if not self.memory.examples:
             return []
-        classes, labels, held_out = (
-            self.texts.classes,
-            self.memory.examples.labels.numpy(),
-            self.learned.held_out,
-        )
+        classes = self.texts.classes
+        labels = self.memory.examples.labels.numpy()
+        held_out = self.learned.held_out
         by_names = self.memory.examples.clips.logits(self.texts.scoring).argmax(1).numpy()
         tables = [
             learning_table(

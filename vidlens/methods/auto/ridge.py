@@ -8,9 +8,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 PENALTY = 0.5  # on the squared weights, for inputs of unit length
-SCENE_SHARE = (
-    0.8  # of an example's error that its scene explains, so that differences within a scene teach most
-)
+SCENE_SHARE = 0.8  # of an example's error that its scene explains, so differences within a scene teach most
 RANK = 1024  # principal directions kept of each kind of feature, so that the cost is linear in the examples
 
 

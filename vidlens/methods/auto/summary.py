@@ -26,11 +26,9 @@ def learning_table(
     within_scenes: bool,
 ) -> Table:
     """by_names: (examples,) the class that the texts alone give each."""
-    measured, best, taught = (
-        held_out.measured.numpy(),
-        held_out.logits.argmax(1).numpy(),
-        np.unique(labels).tolist(),
-    )
+    measured = held_out.measured.numpy()
+    best = held_out.logits.argmax(1).numpy()
+    taught = np.unique(labels).tolist()
     columns = {
         "class": [classes[number] for number in taught],
         "examples": [int((labels == number).sum()) for number in taught],

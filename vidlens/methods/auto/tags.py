@@ -161,13 +161,9 @@ class TagModel:
             for chunk in _chunks(clips)
         ]
         rows = [row for row, name in enumerate(clips.names) if name not in workspace.skipped]
-        learned, named = (
-            logits[rows][:, self._numbers].sigmoid().numpy()
-            for logits in (
-                torch.cat([torch.zeros(0, len(self.texts.classes)), *parts]),
-                _best_name_logits(clips, self.texts),
-            )
-        )
+        logits = torch.cat([torch.zeros(0, len(self.texts.classes)), *parts])
+        learned = logits[rows][:, self._numbers].sigmoid().numpy()
+        named = _best_name_logits(clips, self.texts)[rows][:, self._numbers].sigmoid().numpy()
         clips, classes = clips.take(rows), [self.texts.classes[number] for number in self._numbers]
         scores = Scores(clips.names, classes, learned, named, learned >= 0.5, named >= 0.5)
         if not explain:

@@ -214,13 +214,8 @@ class Trainer:
                 loss = clips.objective.loss(logits, targets).sum() / len(share)
                 self.accelerator.backward(self.scaler.scale(loss))
                 total += loss.detach()
-            self._step(
-                rate(
-                    (epoch - 1) * len(steps) + number,
-                    params.warmup_epochs * len(steps),
-                    params.epochs * len(steps),
-                )
-            )
+            step_number = (epoch - 1) * len(steps) + number
+            self._step(rate(step_number, params.warmup_epochs * len(steps), params.epochs * len(steps)))
         return float(self.accelerator.reduce(total, "mean")) / len(steps)
 
     def _step(self, share: float) -> None:
@@ -235,8 +230,6 @@ class Trainer:
         from accelerate.utils import gather_object
 
         clips, accelerator = self.job.validation, self.accelerator
-        share = np.array_split(np.arange(len(clips.names)), accelerator.num_processes)[
-            accelerator.process_index
-        ]
-        names = [clips.names[row] for row in share]
+        shares = np.array_split(np.arange(len(clips.names)), accelerator.num_processes)
+        names = [clips.names[row] for row in shares[accelerator.process_index]]
         return torch.cat(gather_object([self.loader.logits(self.network, names, self.params.clips_per_pass)]))

@@ -69,9 +69,7 @@ class TestvModel:
         logits = clips.logits(self.texts.scoring)
         if self._examples and clips:
             taught = self._examples.logits(clips)
-            logits = (
-                taught - taught.mean(1, keepdim=True) + logits.mean(1, keepdim=True)
-            )  # on the texts' scale
+            logits = taught + (logits - taught).mean(1, keepdim=True)  # on the texts' scale
         return torch.cat([logits, none_logit(clips, self.texts)], 1)
 
     def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
@@ -100,7 +98,7 @@ class TestvModel:
             video_shift += (video_weight - 1).sum(0) / len(close)
             frame_shift += (frame_weight - 1).sum(0) / len(close)
         labels = [self.texts.classes[label] for label in support.labels.tolist()]
-        video_weight = (1 + video_shift).masked_fill(scorer.screened.cpu(), 0)
+        video_weight = (1 + video_shift).masked_fill(scorer.screened.cpu(), 0)  # even if none was eroded
         arrays = support.clips.pooled().numpy(), video_weight.numpy(), 1 + frame_shift.numpy()
         return logits, SupportEvidence(support.clips.videos, labels, *arrays, len(close))
 

@@ -74,4 +74,5 @@ class SupportScorer:
             self.eroder.erode(some.to(self.device).float(), self._left_out(numbers), seed.tolist())
             for some, numbers, seed in batches
         ]
-        return [torch.cat(field).cpu() for field in zip(*parts, strict=True)]
+        logits, video_weight, frame_weight = (torch.cat(field) for field in zip(*parts, strict=True))
+        return [logits.cpu(), video_weight.masked_fill(self.screened, 0).cpu(), frame_weight.cpu()]

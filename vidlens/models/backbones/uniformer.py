@@ -87,7 +87,8 @@ def load(source: str, params: BackboneParams, frames: int) -> Backbone:
     state = {key: value for key, value in read_checkpoint(Path(source)).items() if key[:5] != "head."}
     depths = [count_blocks(state, f"blocks{stage}") for stage in range(1, 5)]
     widths = [
-        len(state.get(f"patch_embed{at}.norm.bias", range(width))) for at, width in enumerate(WIDTHS, 1)
+        len(state.get(f"patch_embed{stage_number}.norm.bias", range(width)))
+        for stage_number, width in enumerate(WIDTHS, 1)
     ]
     model = network(depths, widths)
     load_strictly(model, state, source)

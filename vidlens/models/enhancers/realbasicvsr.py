@@ -58,20 +58,20 @@ class BasicVSR(nn.Module):
         """For each frame, a state that holds it and those before it."""
         flows = self.spynet(frames[1:], frames[:-1]).split(1) if len(frames) > 1 else ()
         state = frames.new_zeros(1, WIDTH, *frames.shape[2:])
-        for at, frame in enumerate(frames.split(1)):
-            if at:
-                state = warp(state.float(), flows[at - 1], "zeros")
+        for frame_index, frame in enumerate(frames.split(1)):
+            if frame_index:
+                state = warp(state.float(), flows[frame_index - 1], "zeros")
             state = trunk(torch.cat([frame, state], dim=1))
             yield state
 
     def forward(self, frames: Tensor) -> Tensor:
         backward = list(self.propagate(self.backward_resblocks, frames.flip(0)))
         enlarged = F.interpolate(frames, scale_factor=4, mode="bilinear")
-        for at, state in enumerate(self.propagate(self.forward_resblocks, frames)):
+        for frame_index, state in enumerate(self.propagate(self.forward_resblocks, frames)):
             x = torch.cat([backward.pop(), state], dim=1)
             for layer in (self.fusion, self.upsample1, self.upsample2, self.conv_hr):
                 x = F.leaky_relu_(layer(x), 0.1)
-            enlarged[at] += self.conv_last(x)[0]
+            enlarged[frame_index] += self.conv_last(x)[0]
         return enlarged
 
 

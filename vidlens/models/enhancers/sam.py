@@ -66,7 +66,7 @@ class SamMasks:
         """Each (height, width) bool. There may be none."""
         if max(frame.shape[:2]) > SIDE * min(frame.shape[:2]):  # SAM would see it less than a pixel thin
             return []
-        return [found["segmentation"] for found in self.generator.generate(frame)]
+        return [mask["segmentation"] for mask in self.generator.generate(frame)]
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
         distinct = {frame.tobytes(): frame for frame in pixels}  # a short video repeats its frames

@@ -105,11 +105,9 @@ class ImageTower(nn.Module):
         with torch.device("meta"):
             patches = nn.Conv2d(3, config.hidden_size, config.patch_size, config.patch_size)
             self.embeddings = nn.ModuleDict({"patch_embedding": patches})
-            self.encoder, self.post_layernorm, self.head = (
-                Encoder(config),
-                _norm(config),
-                AttentionPool(config),
-            )
+            self.encoder = Encoder(config)
+            self.post_layernorm = _norm(config)
+            self.head = AttentionPool(config)
         load_strictly(self.eval(), weights, source, assign=True)
 
     def forward(self, pixels: Tensor) -> Tensor:
