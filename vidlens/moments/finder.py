@@ -1,15 +1,18 @@
 """A search from end to end: from videos and a query to hits."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+
+from torch import Tensor
 
 from vidlens.compute.skips import Kept
 from vidlens.datasets.names import words
 from vidlens.errors import UsageError
 from vidlens.features.footage import Footage, scan
-from vidlens.features.queries import phrase_vectors
 from vidlens.features.source import FeatureSource
 from vidlens.features.vocabulary import VOCABULARY
 from vidlens.moments.search import by_example, by_text
+from vidlens.prompts.templates import TEMPLATES
 from vidlens.results import Hit, Hits
 from vidlens.video.source import Video
 
@@ -23,7 +26,7 @@ def find(source: FeatureSource, videos: Kept[Video], query: str | Video, top: in
     firsts = {video.content: video for video in reversed(videos)}
     searched = [video for video in videos if firsts[video.content] is video]
     if isinstance(query, str):
-        [vector] = phrase_vectors(source, [words(query)])
+        [vector] = _phrase_vectors(source, [words(query)])
         footage = _footage(source, searched)
         moments = by_text(footage, vector, top) if footage else []
     else:
@@ -34,12 +37,18 @@ def find(source: FeatureSource, videos: Kept[Video], query: str | Video, top: in
         others = [one for one in footage if one.video.content != query.content]
         if footage and not others:
             raise UsageError("There is nothing to search but the example itself.")
-        moments = by_example(others, example[0], phrase_vectors(source, VOCABULARY), top) if others else []
+        moments = by_example(others, example[0], _phrase_vectors(source, VOCABULARY), top) if others else []
     hits = [
         Hit(one.video.name, round(one.time(start), 3), round(one.time(end), 3), round(score, 6))
         for one, start, end, score in moments
     ]
     return Hits(hits, videos.skipped | footage.skipped)
+
+
+def _phrase_vectors(source: FeatureSource, phrases: Sequence[str]) -> Tensor:
+    """(phrases, dim), unit length. Each goes in one template only: another would take as long again."""
+    template = (source.backend.templates or TEMPLATES)[0]
+    return source.class_texts({phrase: [template.format(phrase.rstrip(". "))] for phrase in phrases})
 
 
 def _footage(source: FeatureSource, videos: list[Video]) -> Kept[Footage]:

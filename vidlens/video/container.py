@@ -159,11 +159,12 @@ def _padding(path: Path) -> tuple[int, str | None]:
             return zeros, head.format.name.partition(",")[0]
 
 
-def _after_flv_header(path: Path, start: int) -> int | None:
+def _after_flv_header(path: Path, start: int) -> int:
+    """0 if there is none."""
     with path.open("rb") as file:
         file.seek(start)
         header = FLV_HEADER.search(file.read(16 << 20))  # a tag's length has three bytes
-    return start + header.end() if header else None
+    return start + header.end() if header else 0
 
 
 def _film_index(file: av.container.InputContainer, path: Path) -> int:
