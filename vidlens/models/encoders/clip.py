@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from vidlens.compute.device import DTYPES
-from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tokens, text_precision
-from vidlens.models.families.fused import fuse
+from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tokens
+from vidlens.models.families.fused import fuse, fuse_text
 from vidlens.models.families.image_text import ImageText
 from vidlens.video.sizing import Square
 
@@ -43,7 +43,7 @@ class ClipEncoder:
     @cached_property
     def _text_tower(self) -> Any:
         """Prepared on first use: a run whose texts are cached never reads its weights."""
-        fuse(self.network.text_model, self.device, text_precision(self.precision), causal=self.towers.is_clip)
+        fuse_text(self.network.text_model, self.device, self.precision, causal=self.towers.is_clip)
         return lambda ids: self.network.get_text_features(ids).pooler_output
 
     def embed_texts(self, texts: Sequence[str]) -> Tensor:

@@ -7,8 +7,8 @@ import torch
 from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 
-from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tokens, text_precision
-from vidlens.models.families.fused import fuse
+from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tokens
+from vidlens.models.families.fused import fuse, fuse_text
 from vidlens.models.families.siglip import ImageTower, TextTower, read_config
 from vidlens.models.weights import loading, model_file
 from vidlens.video.sizing import Square
@@ -29,7 +29,7 @@ class Siglip2Encoder:
 
     @cached_property
     def _text_tower(self) -> TextTower:
-        return fuse(TextTower(self.model), self.device, text_precision(self.precision))
+        return fuse_text(TextTower(self.model), self.device, self.precision)
 
     @cached_property
     def _tokenizer(self) -> SentencePieceProcessor:

@@ -57,8 +57,3 @@ def run_tokens(tower: Callable[[Tensor], Tensor], tokens: Tensor, device: torch.
         return in_streams(embed, tokens.split(1))
     with torch.inference_mode():
         return embed(tokens)
-
-
-def text_precision(precision: str) -> str:
-    """Texts are few and every score depends on them, so they are never rounded to integers."""
-    return {"int8": "bf16", "int7": "fp32"}.get(precision, precision)

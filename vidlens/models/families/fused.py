@@ -38,7 +38,9 @@ class FusedAttention(nn.Module):
         return self.out_proj(mixed.transpose(1, 2).flatten(2)), None
 
 
-def fuse(tower: Any, device: torch.device, precision: str, *, causal: bool = False) -> Any:
+def fuse(
+    tower: Any, device: torch.device, precision: str, *, causal: bool = False, packed: bool = True
+) -> Any:
     """Fuse the tower's layers, and move it to the device and precision."""
     activation = tower.config.hidden_act if tower.config.hidden_act in GELU else None
 
@@ -47,7 +49,7 @@ def fuse(tower: Any, device: torch.device, precision: str, *, causal: bool = Fal
         after_norm = IntegerLinear if precision in LARGEST_WEIGHT and depth else PackedLinear
         if not causal:
             layer.self_attn = FusedAttention(layer.self_attn)
-        if can_pack(device, precision):
+        if packed and can_pack(device, precision):
             attention, mlp = layer.self_attn, layer.mlp
             if not causal:
                 attention.qkv = after_norm(attention.qkv, precision)
@@ -56,3 +58,10 @@ def fuse(tower: Any, device: torch.device, precision: str, *, causal: bool = Fal
             if activation:
                 mlp.activation_fn = nn.Identity()
     return tower.to(device, DTYPES[precision])
+
+
+def fuse_text(tower: Any, device: torch.device, precision: str, *, causal: bool = False) -> Any:
+    """Every score depends on the texts, so they are never rounded to integers."""
+    floats = {"int8": "bf16", "int7": "fp32"}.get(precision, precision)
+    # In fp32, a text's few tokens gain nothing from packed weights.
+    return fuse(tower, device, floats, causal=causal, packed=floats != "fp32")
