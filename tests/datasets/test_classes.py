@@ -153,6 +153,12 @@ def test_unclear_files_are_refused_with_the_cause(tmp_path, content, cause):
         read_class_names(saved(tmp_path, content))
 
 
+@pytest.mark.parametrize("content", ["id,name\n", "id\n0\n1\n2\n"])
+def test_headings_and_ids_are_no_class_names(tmp_path, content):
+    with pytest.raises(UsageError, match="only headings and ids"):
+        read_class_names(saved(tmp_path, content))
+
+
 def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
     with (tmp_path / "big.txt").open("wb") as file:
         file.truncate(text.MAX_FILE_BYTES + 1)

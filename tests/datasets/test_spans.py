@@ -19,6 +19,11 @@ def test_spans_mix_with_whole_videos_and_never_label_the_whole(training_set):
     assert split.classes == ("fall", "Walk") and not index.multi_label
 
 
+def test_a_spreadsheets_row_of_sums_is_no_video(training_set):
+    index = training_set(FILES, HEADER + "long.mp4;1;2;sit\nlong.mp4;3;4;eat\nTotal;4;6;\n")
+    assert (list(index.spans), index.skipped) == (["long.mp4"], {})
+
+
 def test_one_span_may_have_two_labels_and_one_class_is_enough(training_set):
     index = training_set(FILES, HEADER + "long.mp4;1;2;sit\nlong.mp4;1;2;eat\n")
     assert index.multi_label and index.spans["long.mp4"] == ((("eat", "sit"), 1, 2),)

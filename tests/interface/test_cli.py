@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from tests.clips import random_clip, random_pixels, write_clip
 from tests.commands import run_vidlens
 from tests.projects import class_folders
 from vidlens import Classifier, VidlensError, classify
+from vidlens.cli.options import print_table
 
 LABELS = ["brush_hair", "RideBike", "=1+1"]
 
@@ -174,3 +176,9 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "classify" in done.stdout
     assert not imported & {"torch", "numpy", "pydantic", "av", "pyarrow"}
+
+
+def test_a_pipe_that_lacks_a_letter_still_gets_the_rows(monkeypatch):
+    monkeypatch.setattr("sys.stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    print_table({"label": ["café", "走る"]})
+    assert pipe.buffer.getvalue().decode("cp1252").split() == ["label", "café", "\\u8d70\\u308b"]

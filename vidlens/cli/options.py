@@ -41,4 +41,6 @@ def parse_recall(text: str | None) -> tuple[str, float] | None:
 
 def print_table(columns: dict[str, list[Any]]) -> None:
     """Aligned for a terminal, and tab-separated for a pipe."""
-    print(format_table(columns, aligned=sys.stdout.isatty()), flush=True)
+    table = format_table(columns, aligned=sys.stdout.isatty())
+    encoding = sys.stdout.encoding or "utf-8"  # a pipe's may lack some letters, which must not cost the rows
+    print(table.encode(encoding, "backslashreplace").decode(encoding), flush=True)

@@ -108,7 +108,11 @@ def read_class_list(path: Path) -> ClassList:
         listed = ClassList(*names_in_document(text, path))
     else:
         listed = _from_table(text, path) or _from_lines(text, path)
-    check_class_names(listed.names, path)
+    keys = set(map(class_key, check_class_names(listed.names, path)))
+    if keys & {"id", "classid", "labelid"} and all(
+        key in NAME_HEADERS + ID_HEADERS or key.isdigit() for key in keys
+    ):
+        raise UsageError(f"{path} holds only headings and ids, and no class name.")
     named: dict[int, str] = {}
     for number, name in zip(listed.ids or (), listed.names, strict=False):
         if class_key(named.setdefault(number, name)) != class_key(name):

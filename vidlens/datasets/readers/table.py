@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vidlens.datasets import label_studio
 from vidlens.datasets.cells import FORMULA_GUARD, NO_VALUE, labels_in
-from vidlens.datasets.classes import ClassList, class_key
+from vidlens.datasets.classes import NUMBER, ClassList, class_key
 from vidlens.datasets.columns import HEADERS, LIST_HEADERS, YES, Columns, find_columns, is_predictions
 from vidlens.datasets.listing import PARTS, Listing, Row, tested_part
 from vidlens.datasets.seconds import decimal_marks, parse_span
@@ -17,6 +17,7 @@ from vidlens.errors import UsageError
 
 FILES = "*.[ct]sv"
 ONE_FILE = True
+TOTALS = ("total", "totals", "grand total")  # under the videos, in a spreadsheet's row of sums
 FILE_NAME = r".+\.[A-Za-z][A-Za-z0-9]{1,3}"
 
 
@@ -103,7 +104,8 @@ def _rows(sheet: Sheet, columns: Columns, classes: Collection[str]) -> list[Row]
             raise UsageError(f'{where}: the label "{names[0][:80]}" has no video.')
         if part and part.lower() not in PARTS:
             raise UsageError(f'{where}: the split is "{part[:80]}". Choose from: train, val, test.')
-        if video:
+        is_total = video.lower().rstrip(":") in TOTALS and all(map(NUMBER.fullmatch, names))
+        if video and not is_total:
             video, span = FORMULA_GUARD.sub("", video), parse_span(start, end, marks, where)
             side, group = PARTS.get(part.lower()), FORMULA_GUARD.sub("", group).casefold()
             rows += [Row(where, video, name, side, group, span) for name in names or [""]]
