@@ -5,13 +5,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from vidlens.features.spans import even_positions
 from vidlens.methods.evidence import Table
 from vidlens.methods.manifest import read_manifest, write_manifest
 from vidlens.methods.protocol import Answer
 from vidlens.params import Params
 from vidlens.store.scores import Scores
 from vidlens.video.decode import read_frames
+from vidlens.video.spans import even_positions
 
 
 def colour(video):
@@ -30,7 +30,8 @@ class NearestColour:
             name: [one.video for one in lesson.examples if name in one.labels] for name in lesson.classes
         }
         return cls(
-            workspace.params, {name: np.mean([*map(colour, own)], 0).tolist() for name, own in videos.items()}
+            workspace.params,
+            {name: np.mean([*map(colour, members)], 0).tolist() for name, members in videos.items()},
         )
 
     def predict(self, videos, workspace, explain=False):

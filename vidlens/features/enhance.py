@@ -7,7 +7,6 @@ from pathlib import Path
 
 from vidlens.compute.items import map_items
 from vidlens.compute.skips import Kept
-from vidlens.features.spans import even_positions
 from vidlens.models.enhancers import ENHANCERS, Enhancer, enhancer_class
 from vidlens.params.compute import ComputeParams
 from vidlens.params.enhance import EnhanceParams
@@ -17,6 +16,7 @@ from vidlens.store.digest import digest
 from vidlens.store.files import write_file
 from vidlens.video import decode
 from vidlens.video.source import Video
+from vidlens.video.spans import even_positions
 from vidlens.video.write import encode_video
 
 

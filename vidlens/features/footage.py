@@ -14,7 +14,6 @@ from vidlens.console import say
 from vidlens.errors import UnreadableVideo
 from vidlens.features.clips import Clips
 from vidlens.features.source import FeatureSource
-from vidlens.features.spans import even_positions
 from vidlens.features.stillness import changed_frames
 from vidlens.features.tasks import EncoderSpec
 from vidlens.params.compute import ComputeParams
@@ -22,6 +21,7 @@ from vidlens.store.cache import Arrays, ItemCache
 from vidlens.store.code import code_digest
 from vidlens.video import decode
 from vidlens.video.source import Span, Video
+from vidlens.video.spans import even_positions
 
 STRETCH_SECONDS = 120  # decoded and cached together, so an interrupted run loses no more
 UNENCODED = decode.Square(128)  # frames that are only compared

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from vidlens.features.clips import LOGIT_SCALE, Clips, pool
 from vidlens.features.source import FeatureSource, stacked
-from vidlens.features.spans import even_positions
 from vidlens.features.tasks import Excerpt, Frame
 from vidlens.video.source import Video
+from vidlens.video.spans import even_positions
 
 ROUND_SIZES = (2, 4, 6, 8, 16, 32, 64, 128)
 LONGEST_GAP_SECONDS = 10  # between the frames of a video that stops early: a long one may change subject

@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 import torch
 
-from vidlens.features.spans import even_positions
 from vidlens.video.decode import Square, read_frames
 from vidlens.video.source import Video
+from vidlens.video.spans import even_positions
 
 CROP_SCALES = (1, 0.875, 0.75, 0.66)  # TSN's multi-scale crop
 JITTER_CHANCE, GRAYSCALE_CHANCE = 0.8, 0.2

@@ -8,12 +8,13 @@ from PIL import Image
 from vidlens.params.language import CaptionerParams
 from vidlens.video import decode
 from vidlens.video.source import Video
+from vidlens.video.spans import even_positions
 
 LONGEST_SIDE = 512  # all that SmolVLM2 sees; it bounds Qwen's tokens and a server's bill
 
 
 def sample_frames(params: CaptionerParams, video: Video) -> decode.Frames:
-    frames = decode.read_frames(video, params.frames)
+    frames = decode.read_frames(video, *even_positions(video, params.frames, finer=params.frames))
     images = [Image.fromarray(pixels) for pixels in frames.pixels]
     for image in images:
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
@@ -22,4 +23,4 @@ def sample_frames(params: CaptionerParams, video: Video) -> decode.Frames:
 
 def describe_sample(params: CaptionerParams, video: Video) -> object:
     """With the code, all that decides what the model is shown and asked."""
-    return [video.digest, params.frames, params.question]
+    return [video.digest, video.span, params.frames, params.question]

@@ -1,4 +1,4 @@
-"""Where in a video, or in a span of it, frames are taken. Importing it does not import torch."""
+"""Where in a video, or in a span of it, frames are taken."""
 
 from vidlens.video.source import Span, Video
 
