@@ -20,7 +20,7 @@ def describe(request):
     if not asked:
         return completion("Something moves.")
     return completion(
-        json.dumps({"descriptions": [f"{asked[2]} in place {at}" for at in range(int(asked[1]))]})
+        json.dumps({"descriptions": [f"{asked[2]} in place {index}" for index in range(int(asked[1]))]})
     )
 
 

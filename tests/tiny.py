@@ -16,7 +16,7 @@ def letter_tokenizer(length=77):
     letters = string.ascii_lowercase + string.digits + ".,"
     tokens = [*letters, *(f"{letter}</w>" for letter in letters), "<|startoftext|>", "<|endoftext|>"]
     return CLIPTokenizer(
-        vocab={token: at for at, token in enumerate(tokens)}, merges=[], model_max_length=length
+        vocab={token: index for index, token in enumerate(tokens)}, merges=[], model_max_length=length
     )
 
 

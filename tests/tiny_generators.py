@@ -42,7 +42,7 @@ def tiny_generator(name, folder):
 
 def _stable_diffusion_parts():
     pieces = [letter + end for end in ("", "</w>") for letter in string.ascii_lowercase + string.digits]
-    vocabulary = {piece: at for at, piece in enumerate(["<|startoftext|>", "<|endoftext|>", *pieces])}
+    vocabulary = {piece: index for index, piece in enumerate(["<|startoftext|>", "<|endoftext|>", *pieces])}
     text = transformers.CLIPTextConfig(
         vocab_size=len(vocabulary),
         hidden_size=WIDTH,

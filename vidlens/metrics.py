@@ -51,9 +51,8 @@ def average_precision(scores: np.ndarray, truth: np.ndarray, counts: np.ndarray 
         ranked, true = -scores[order, column], truth[order, column]
         last_tied = np.searchsorted(ranked, ranked[true], side="right") - 1
         sizes = weights[..., order]
-        precision = (sizes * true).cumsum(-1)[..., last_tied] / np.maximum(
-            sizes.cumsum(-1)[..., last_tied], 1
-        )
+        hits, chosen = (counted.cumsum(-1)[..., last_tied] for counted in (sizes * true, sizes))
+        precision = hits / np.maximum(chosen, 1)
         with np.errstate(invalid="ignore"):
             result[..., column] = (precision * sizes[..., true]).sum(-1) / sizes[..., true].sum(-1)
     return result
@@ -117,9 +116,8 @@ def map_interval(scores: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> t
     """A seeded bootstrap of whole groups."""
     count = groups.max() + 1
     draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    means = np.ma.masked_invalid(average_precision(scores, truth, draws.astype(np.float32)[:, groups])).mean(
-        1
-    )
+    resampled = average_precision(scores, truth, draws.astype(np.float32)[:, groups])
+    means = np.ma.masked_invalid(resampled).mean(1)
     centre, spread = mean_average_precision(scores, truth), Z * means.filled(0).std()
     return max(0.0, centre - spread), min(1.0, centre + spread)
 

@@ -63,7 +63,7 @@ def test_pca_holds_out_a_seeded_share_of_each_folder(index_of):
 
 @given(st.lists(st.integers(0, 9), min_size=2).filter(lambda own: len(set(own)) > 1), st.floats(0.01, 0.99))
 def test_held_out_groups_are_whole_and_neither_side_is_empty(numbers, share):
-    groups = {f"{at}.mp4": str(number) for at, number in enumerate(numbers)}
+    groups = {f"{index}.mp4": str(number) for index, number in enumerate(numbers)}
     held = hold_out(groups, groups, share, 0)
     assert 0 < len(held) < len(groups)
     assert not {groups[name] for name in held} & {groups[name] for name in groups.keys() - held}

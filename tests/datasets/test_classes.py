@@ -47,7 +47,7 @@ def saved(folder, content, name="classes.txt"):
     ],
 )
 def test_class_files_as_people_save_them(tmp_path, head, line, first_id):
-    body = "".join(line.format(id=at, name=name) for at, name in enumerate(NAMES, first_id or 0))
+    body = "".join(line.format(id=index, name=name) for index, name in enumerate(NAMES, first_id or 0))
     ids = None if first_id is None else list(range(first_id, first_id + 4))
     assert read_class_list(saved(tmp_path, head + body)) == ClassList(NAMES, ids)
 

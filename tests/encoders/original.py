@@ -19,7 +19,9 @@ def _block_shapes(prefix, layers, width, inner):
         "mlp.c_proj.": (width, inner),
     }.items():
         block |= {f"{name}weight": shape, f"{name}bias": shape[:1]}
-    return {f"{prefix}.resblocks.{at}.{key}": shape for at in range(layers) for key, shape in block.items()}
+    return {
+        f"{prefix}.resblocks.{index}.{key}": shape for index in range(layers) for key, shape in block.items()
+    }
 
 
 def head_shapes(width):
@@ -61,7 +63,7 @@ def _blocks(state, prefix, layers, x, mask=0, eps=1e-5):
     def dense(name, x):
         return linear(x, state[f"{name}weight"], state[f"{name}bias"])
 
-    for block in (f"{prefix}.resblocks.{at}" for at in range(layers)):
+    for block in (f"{prefix}.resblocks.{index}" for index in range(layers)):
         qkv = dense(f"{block}.attn.in_proj_", _norm(state, f"{block}.ln_1", x, eps))
         q, k, v = (part.unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in qkv.chunk(3, -1))
         mixed = (q @ k.mT / q.shape[-1] ** 0.5 + mask).softmax(-1) @ v

@@ -77,7 +77,9 @@ def blip(tmp_path_factory):
     folder = tmp_path_factory.mktemp("blip")
     letters = string.ascii_lowercase + "."
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
-    transformers.BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(folder)
+    transformers.BertTokenizer(vocab={word: index for index, word in enumerate(words)}).save_pretrained(
+        folder
+    )
     spread = {"initializer_range": 0.2}
     text = TOWER | spread | {"vocab_size": len(words), "max_position_embeddings": 40}
     config = transformers.BlipConfig(

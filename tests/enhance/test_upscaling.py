@@ -92,12 +92,12 @@ def test_realbasicvsr_refuses_weights_that_do_not_fit_or_that_overflow(network, 
 @pytest.mark.parametrize(("video", "scale"), [(True, 4), (False, 4), (False, 2), (False, 1)])
 def test_basicsr_runs_its_own_checkpoints_at_any_size(archs, tmp_path, video, scale, precision):
     torch.manual_seed(0)
-    own = archs.basicvsr_arch.BasicVSR(8, 2) if video else archs.rrdbnet_arch.RRDBNet(3, 3, scale, 8, 2, 4)
-    torch.save({"params" if video else "params_ema": own.state_dict()}, tmp_path / "a.pth")
+    stock = archs.basicvsr_arch.BasicVSR(8, 2) if video else archs.rrdbnet_arch.RRDBNet(3, 3, scale, 8, 2, 4)
+    torch.save({"params" if video else "params_ema": stock.state_dict()}, tmp_path / "a.pth")
     enlarge = BasicSR(EnhanceParams(basicsr_checkpoint=str(tmp_path / "a.pth")), "auto", precision)
     pixels = random_pixels(0, 2, 36)
     with torch.no_grad():
-        expected = own(as_input(pixels)[None])[0] if video else own(as_input(pixels))
+        expected = stock(as_input(pixels)[None])[0] if video else stock(as_input(pixels))
     assert levels_apart(enlarge(pixels), expected) < 1.5
     assert enlarge(pixels[:1, :10, :11]).shape == (1, 10 * scale, 11 * scale, 3)
 

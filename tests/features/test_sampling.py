@@ -98,7 +98,7 @@ def test_a_features_file_says_what_its_rows_mean(source, tmp_path):
         assert file.attrs["precision"] != "auto"
         assert (file["videos"].asstr()[0], file["seconds"][0].tolist()) == (
             "a.mkv",
-            [at / 8 for at in range(8)],
+            [index / 8 for index in range(8)],
         )
     np.testing.assert_equal(vars(Clips.load(tmp_path / "videos")[0]), vars(clips))
 

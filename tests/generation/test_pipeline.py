@@ -64,7 +64,7 @@ def test_killed_halfway_it_makes_only_the_missing_clips(generator, tmp_path, cac
     clips, columns = read_videos(project / "data/generate/clips.parquet")
     assert len({clip.digest for clip in clips}) == len(set(columns["seed"])) == CLIPS
     assert set(columns["prompt"]) == {
-        f"{name} in place {at}" for name in ("brush hair", "ride bike") for at in (0, 1)
+        f"{name} in place {index}" for name in ("brush hair", "ride bike") for index in (0, 1)
     }
     (folder,) = (file.parent for file in project.glob("data/classify/*/erosion.h5"))
     [evidence] = load_evidence(folder)

@@ -50,9 +50,11 @@ def test_file_as_users_save_it(tmp_path, name, data):
 @pytest.mark.parametrize("source", ["file", "templates"])
 def test_a_class_left_out_keeps_its_templates(tmp_path, source):
     (tmp_path / "p.yaml").write_text(YAML)
-    found = describe_classes(CLASSES, PromptsParams(source=source, file=tmp_path / "p.yaml"), ComputeParams())
-    assert list(found) == CLASSES
-    assert found == EXPECTED | {"007": fill_templates("007")}
+    result = describe_classes(
+        CLASSES, PromptsParams(source=source, file=tmp_path / "p.yaml"), ComputeParams()
+    )
+    assert list(result) == CLASSES
+    assert result == EXPECTED | {"007": fill_templates("007")}
 
 
 @pytest.mark.parametrize(

@@ -107,8 +107,8 @@ def test_untidy_replies_are_read(text):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_passing_fault_is_retried(fault):
     with chat_server(lambda _: FAULTS[fault] if len(server.requests) < 3 else completion(TWO)) as server:
-        found = described(server)["Archery"]
-    assert found == (["In place 0.", "one"] if "distinct" in fault else ["one", "two"])
+        result = described(server)["Archery"]
+    assert result == (["In place 0.", "one"] if "distinct" in fault else ["one", "two"])
 
 
 @pytest.mark.parametrize("fault", FAULTS)

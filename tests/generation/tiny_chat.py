@@ -15,7 +15,7 @@ TEMPLATE = (
 
 
 def _tokenizer(special=(), **options):
-    vocabulary = {word: at for at, word in enumerate(["<unk>", "<end>", *WORDS, *special])}
+    vocabulary = {word: index for index, word in enumerate(["<unk>", "<end>", *WORDS, *special])}
     core = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
     core.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
     core.add_special_tokens(list(special))

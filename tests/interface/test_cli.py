@@ -158,8 +158,8 @@ def test_a_timeline_finds_where_the_subject_changes(vidlens, tmp_path):
     options = "--labels", "a,b", "--support", "examples", "--timeline", "--out", "out.jsonl"
     assert vidlens("classify", "long.mkv", "empty.mp4", *options)[0] == 3
     rows = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
-    found = [(row["video"], row["label"], row["start_seconds"], row["end_seconds"]) for row in rows]
-    assert found == [("long.mkv", "a", 0, 40), ("long.mkv", "b", 40, 50), ("long.mkv", "a", 50, 70)]
+    result = [(row["video"], row["label"], row["start_seconds"], row["end_seconds"]) for row in rows]
+    assert result == [("long.mkv", "a", 0, 40), ("long.mkv", "b", 40, 50), ("long.mkv", "a", 50, 70)]
 
 
 def test_the_cache_command_shows_and_prunes(vidlens):

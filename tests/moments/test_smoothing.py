@@ -22,8 +22,8 @@ def test_no_other_labelling_is_better(seed, steps):
         for path in product(range(3), repeat=steps)
     )
     starts = change_points(iter(logits))
-    found = sum(part.sum(0).max() for part in np.split(gains, starts[1:])) - SWITCH_COST * (len(starts) - 1)
-    assert np.isclose(found, best)
+    result = sum(part.sum(0).max() for part in np.split(gains, starts[1:])) - SWITCH_COST * (len(starts) - 1)
+    assert np.isclose(result, best)
 
 
 def test_neighbours_with_one_label_merge_within_a_video():

@@ -24,10 +24,10 @@ def texts(videos, server, multi_label, **changes):
     params = CaptionParams(
         threshold=0.5, template="We {label} {x}.", captioner=remote, language=remote, **changes
     )
-    found = Chat.read(params, CLASSES, multi_label).describe(
+    result = Chat.read(params, CLASSES, multi_label).describe(
         list(videos.values())[:3], SCORES, ComputeParams()
     )
-    return list(found.values())
+    return list(result.values())
 
 
 def test_only_videos_below_the_threshold_are_captioned(videos, server):
@@ -41,8 +41,8 @@ def test_several_labels_are_joined(videos, server):
 
 def test_several_explanations_are_merged_by_the_language_model(videos, server, tmp_path):
     (tmp_path / "why.yaml").write_text("jump: Feet leave the ground.\nSitDown: Knees bend.\n")
-    found = texts(videos, server, True, explanations=tmp_path / "why.yaml")
-    assert found == ["Knees bend.", "Merged.", "Dark."]
+    result = texts(videos, server, True, explanations=tmp_path / "why.yaml")
+    assert result == ["Knees bend.", "Merged.", "Dark."]
     assert server.requests[0].question.endswith("Feet leave the ground.\nWe wave {x}.")
 
 

@@ -114,8 +114,8 @@ def test_the_threshold_separates_the_validation_labels():
 @given(st.lists(st.tuples(st.integers(0, 9), st.sets(st.sampled_from(CLASSES), min_size=1)), max_size=30))
 def test_validation_takes_whole_groups_and_no_whole_class(rows):
     rows = [*rows, (10, {"Jump"}), (11, {"Jump"}), (12, {"Jump"})]
-    labels = {str(at): tuple(own) for at, (_, own) in enumerate(rows)}
-    clips = labelled(labels, groups={str(at): str(group) for at, (group, _) in enumerate(rows)})
+    labels = {str(index): tuple(tags) for index, (_, tags) in enumerate(rows)}
+    clips = labelled(labels, groups={str(index): str(group) for index, (group, _) in enumerate(rows)})
     fit, validation = clips.hold_out(0.2, seed=1)
     assert sorted(fit.names + validation.names) == sorted(labels) and validation.names
     assert not set(fit.groups) & set(validation.groups)

@@ -38,29 +38,29 @@ def colours(at, several):
 def dark_clips(folder, several=False):
     """A class is a tint. The last test clip has none, so Percept is in doubt about it."""
     noise = np.random.default_rng(0).integers(30, size=(TRAIN + TEST, FRAMES, 32, 32, 3))
-    for at, pixels in enumerate(noise):
-        tint = np.eye(3)[colours(at, several)].sum(0) if at < TRAIN + TEST - 1 else 1 / 3
-        write_clip(folder / f"{at:02}.mkv", pixels + 40 * tint)
+    for index, pixels in enumerate(noise):
+        tint = np.eye(3)[colours(index, several)].sum(0) if index < TRAIN + TEST - 1 else 1 / 3
+        write_clip(folder / f"{index:02}.mkv", pixels + 40 * tint)
     return folder
 
 
 def run_stages(project, weights, videos, server, changes=(), several=False, test_shift=0):
     project.mkdir()
     rows = [
-        (f"{at:02}.mkv", CLASSES[colour], "train" if at < TRAIN else "test")
-        for at in range(TRAIN + TEST)
-        for colour in colours(at + test_shift * (at >= TRAIN), several)
+        (f"{index:02}.mkv", CLASSES[colour], "train" if index < TRAIN else "test")
+        for index in range(TRAIN + TEST)
+        for colour in colours(index + test_shift * (index >= TRAIN), several)
     ]
     with (project / "labels.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("video", "label", "split"), *rows])
-    own = {
+    chosen = {
         "dataset.videos": videos,
         "dataset.annotations": "labels.csv",
         "enhance.steps": ["gamma"],
         "caption.threshold": 0.8,
         "caption.captioner": {"backend": "openai", "model": "any", "base_url": server.url},
     }
-    params = tiny_params(weights, own | dict(changes))
+    params = tiny_params(weights, chosen | dict(changes))
     with chdir(project):
         for name in STAGES:
             (RESULTS if name == "report" else Path("data", name)).mkdir(parents=True, exist_ok=True)
@@ -90,10 +90,12 @@ def outputs(project):
 def test_a_moved_model_gives_the_pipelines_predictions(
     weights, server, tmp_path, monkeypatch, several, changes
 ):
-    own = {name: str(shutil.copytree(weights[name], tmp_path / "own" / name)) for name in ("siglip", "bert")}
+    chosen = {
+        name: str(shutil.copytree(weights[name], tmp_path / "own" / name)) for name in ("siglip", "bert")
+    }
     videos, project = dark_clips(tmp_path / "videos", several), tmp_path / "project"
-    scores = run_stages(project, own, videos, server, changes, several)
-    expected = [np.isin(range(3), colours(at, several)) for at in range(TRAIN, TRAIN + TEST - 1)]
+    scores = run_stages(project, chosen, videos, server, changes, several)
+    expected = [np.isin(range(3), colours(index, several)) for index in range(TRAIN, TRAIN + TEST - 1)]
     assert np.array_equal(scores.chosen[:-1][:, [scores.classes.index(name) for name in CLASSES]], expected)
 
     shutil.move(project / MODEL, tmp_path / "moved")

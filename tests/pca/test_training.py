@@ -128,16 +128,16 @@ def test_a_training_clips_scores_do_not_depend_on_its_groups_labels(weights, vid
     loader, labels = percept_loader(params, videos), in_turn(videos)
     features, groups = (
         loader.features(videos, range(1)),
-        {name: str(at // 2) for at, name in enumerate(videos)},
+        {name: str(index // 2) for index, name in enumerate(videos)},
     )
     clips = labelled(labels, groups=groups)
     fold_of = dict(zip(clips.groups, clips.folds(3, 0), strict=True))
     monkeypatch.setattr(
-        type(clips), "folds", lambda self, *_, **__: np.array([fold_of[at] for at in self.groups])
+        type(clips), "folds", lambda self, *_, **__: np.array([fold_of[index] for index in self.groups])
     )
     first, second = list(videos)[:2]
     swapped = labelled(labels | {first: labels[second], second: labels[first]}, groups=groups)
-    before, after = (fit_backbone(params, loader, features, own)[1] for own in (clips, swapped))
+    before, after = (fit_backbone(params, loader, features, some)[1] for some in (clips, swapped))
     unchanged = {name for name in videos if np.array_equal(before[name], after[name])}
     assert {first, second} <= unchanged < set(videos)
 

@@ -37,7 +37,7 @@ def tiny_bert(folder):
         "wave",
         *letters,
     ]
-    BertTokenizer(vocab={token: at for at, token in enumerate(tokens)}).save_pretrained(folder)
+    BertTokenizer(vocab={token: index for index, token in enumerate(tokens)}).save_pretrained(folder)
     sizes = {"hidden_size": 24, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(folder)
     return folder
@@ -115,19 +115,19 @@ def default_params(weights, changes=()):
 
 
 def random_videos(folder, count, seed=0):
-    clips = (random_clip(folder / f"{at}.mkv", seed + at, FRAMES, 32) for at in range(count))
+    clips = (random_clip(folder / f"{index}.mkv", seed + index, FRAMES, 32) for index in range(count))
     return {video.name: video for video in clips}
 
 
 def labelled(labels, loss="auto", groups=None):
     """From video name -> class names."""
     examples = [
-        Example(Video(name, Path(name), name), own, groups[name] if groups else name)
-        for name, own in labels.items()
+        Example(Video(name, Path(name), name), tags, groups[name] if groups else name)
+        for name, tags in labels.items()
     ]
-    several = any(len(own) > 1 for own in labels.values())
+    several = any(len(tags) > 1 for tags in labels.values())
     return Labelled.of(Lesson(CLASSES, examples, multi_label=several), loss, labels)
 
 
 def in_turn(names):
-    return {name: (CLASSES[at % len(CLASSES)],) for at, name in enumerate(names)}
+    return {name: (CLASSES[index % len(CLASSES)],) for index, name in enumerate(names)}

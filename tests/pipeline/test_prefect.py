@@ -61,10 +61,10 @@ class Served:
 
 def until(condition):
     deadline = time.monotonic() + 180
-    while not (found := condition()):
+    while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.3)
-    return found
+    return result
 
 
 def alive(processes):

@@ -13,9 +13,9 @@ def clips(tmp_path):
     """Twelve short videos, by name; the first has markup in its name."""
     folder = tmp_path / "clips"
     folder.mkdir()
-    for at in range(12):
-        pixels = np.random.default_rng(at).integers(0, 255, (4, 16, 16, 3), np.uint8)
-        name = f"clip{at:02}" if at else '"><img src=x onerror=alert(1)>'
+    for index in range(12):
+        pixels = np.random.default_rng(index).integers(0, 255, (4, 16, 16, 3), np.uint8)
+        name = f"clip{index:02}" if index else '"><img src=x onerror=alert(1)>'
         (folder / f"{name}.mkv").write_bytes(encode_video(pixels, 4, lossless=True))
     return {video.name: video for video in find_videos([folder])}
 

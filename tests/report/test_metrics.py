@@ -61,8 +61,8 @@ def outcome(predicted, baseline, labels):
     scores, plain = (
         np.array([[letter == name for name in "abc"] for letter in row]) for row in (predicted, baseline)
     )
-    videos = [str(at) for at in range(len(predicted))]
-    truth = {video: tuple(own) for video, own in zip(videos, labels, strict=True) if own}
+    videos = [str(index) for index in range(len(predicted))]
+    truth = {video: tuple(tags) for video, tags in zip(videos, labels, strict=True) if tags}
     return Outcome(Scores(videos, list("abc"), scores * 0.7 + 0.1, plain * 0.7 + 0.1, scores), truth)
 
 

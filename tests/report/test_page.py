@@ -31,12 +31,12 @@ def scores_of(names):
 
 def labels_of(names):
     """As predicted, but for the first and last videos."""
-    labels = {name: (CLASSES[at % 3],) for at, name in enumerate(names)}
+    labels = {name: (CLASSES[index % 3],) for index, name in enumerate(names)}
     return labels | dict.fromkeys([min(names), max(names)], (CLASSES[1],))
 
 
 def erosion_of(clips):
-    labels = [CLASSES[at % 3] for at in range(12)]
+    labels = [CLASSES[index % 3] for index in range(12)]
     features = np.random.default_rng(0).normal(size=(12, 8))
     frames = np.array([1.01, 0.99, 1.005, 1])
     return SupportEvidence(list(clips.values()), labels, features, np.linspace(0.99, 1.01, 12), frames, 3)
@@ -134,10 +134,10 @@ def test_one_video_that_fits_no_class(clips, opened, tmp_path):
 
 def test_ten_thousand_videos_make_a_small_page(clips, opened, tmp_path):
     random = np.random.default_rng(0)
-    names, classes = [f"{at}.mp4" for at in range(10_000)], [f"class {at}" for at in range(400)]
+    names, classes = [f"{index}.mp4" for index in range(10_000)], [f"class {index}" for index in range(400)]
     values = random.random((10_000, 400), np.float32)
     scores = Scores(names, classes, values, values[::-1], values == values.max(1, keepdims=True))
-    outcome = Outcome(scores, {name: (classes[at % 400],) for at, name in enumerate(names)})
+    outcome = Outcome(scores, {name: (classes[index % 400],) for index, name in enumerate(names)})
     videos, skipped = dict.fromkeys(names, clips["clip01.mkv"]), dict.fromkeys(names, "it is empty")
     write_report(tmp_path / "r.html", METHODS["zero-shot"], {"split1": outcome}, videos, skipped)
     assert (tmp_path / "r.html").stat().st_size < 1_500_000

@@ -23,8 +23,10 @@ def problem(seed, labels, videos=3, dtype=torch.float64):
 
 
 def erode(views, frames, texts, labels, params, seeds=None):
-    own = torch.zeros(len(views), len(frames), dtype=torch.bool, device=DEVICE)
-    return Eroder(frames, texts, TipX(labels, params), params).erode(views, own, seeds or range(len(views)))
+    is_self = torch.zeros(len(views), len(frames), dtype=torch.bool, device=DEVICE)
+    return Eroder(frames, texts, TipX(labels, params), params).erode(
+        views, is_self, seeds or range(len(views))
+    )
 
 
 @settings(max_examples=12)

@@ -108,8 +108,8 @@ def test_random_damage_gives_frames_or_a_reason(tmp_path, name, codec):
     whole = film(tmp_path / name, counting(60), codec, {"g": "15"}).read_bytes()
     random = np.random.default_rng(0)
     for _ in range(40):
-        at, length = random.integers(len(whole)), random.choice([1, 8, 200])
-        (tmp_path / name).write_bytes(whole[:at] + random.bytes(length) + whole[at + length :])
+        index, length = random.integers(len(whole)), random.choice([1, 8, 200])
+        (tmp_path / name).write_bytes(whole[:index] + random.bytes(length) + whole[index + length :])
         try:
             assert read(tmp_path / name).pixels.shape[::3] == (8, 3)
         except UnreadableVideo as error:

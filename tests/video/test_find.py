@@ -34,8 +34,8 @@ def found(*paths):
 
 def save_frames(pattern, frames):
     Path(pattern).parent.mkdir(parents=True, exist_ok=True)
-    for at, pixels in enumerate(frames, 1):
-        Image.fromarray(pixels).save(pattern.format(at))
+    for index, pixels in enumerate(frames, 1):
+        Image.fromarray(pixels).save(pattern.format(index))
 
 
 def test_equal_names_in_different_folders_stay_apart():

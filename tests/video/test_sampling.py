@@ -91,7 +91,7 @@ def test_time_counts_from_the_first_frame(tmp_path):
 
 def test_frames_that_an_edit_list_hides_are_not_shown(tmp_path):
     path = film(tmp_path / "trimmed.mp4", counting(24), *H264, times=range(-800, 1600, 100))
-    assert numbers(read(path)) == [8 + at for at in middles(16, 8)]
+    assert numbers(read(path)) == [8 + index for index in middles(16, 8)]
 
 
 @pytest.mark.parametrize("promised", [0, 5, 17, 100_000])

@@ -34,11 +34,8 @@ def grad_cam(loader: Loader, network: Network, names: Sequence[str]) -> np.ndarr
             logits, state = network(batch), entering.pop()
             gradient = network.backbone.patches(torch.autograd.grad(logits.max(), state)[0])[0]
             # Channels are weighted frame by frame: a trend's gradients would cancel over time.
-            heat = (
-                (gradient.mean((1, 2), keepdim=True) * network.backbone.patches(state.detach())[0])
-                .sum(-1)
-                .relu()
-            )
+            weights = gradient.mean((1, 2), keepdim=True)
+            heat = (weights * network.backbone.patches(state.detach())[0]).sum(-1).relu()
             frames = np.arange(loader.frozen.frames) * len(heat) // loader.frozen.frames
             maps.append((heat / heat.max().clamp(min=1e-12)).cpu().numpy()[frames])
     return np.stack(maps)

@@ -84,11 +84,12 @@ def network(depths: Sequence[int] = (3, 4, 8, 3), widths: Sequence[int] = WIDTHS
 
 
 def load(source: str, params: BackboneParams, frames: int) -> Backbone:
-    state = {key: value for key, value in read_checkpoint(Path(source)).items() if key[:5] != "head."}
+    state = {
+        key: value for key, value in read_checkpoint(Path(source)).items() if not key.startswith("head.")
+    }
     depths = [count_blocks(state, f"blocks{stage}") for stage in range(1, 5)]
     widths = [
-        len(state.get(f"patch_embed{stage_number}.norm.bias", range(width)))
-        for stage_number, width in enumerate(WIDTHS, 1)
+        len(state.get(f"patch_embed{stage}.norm.bias", range(width))) for stage, width in enumerate(WIDTHS, 1)
     ]
     model = network(depths, widths)
     load_strictly(model, state, source)

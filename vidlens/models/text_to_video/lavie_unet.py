@@ -107,9 +107,8 @@ class VideoBlock(nn.Module):
         # x: (clips * time, positions, width)
         x = x + self.attn1(self.norm1(x))
         x = x + self.attn2(self.norm2(x), encoder_hidden_states)
-        tracks = (
-            self.norm_temp(x).unflatten(0, (-1, self.frames)).transpose(1, 2)
-        )  # (clips, positions, time, width)
+        # (clips, positions, time, width)
+        tracks = self.norm_temp(x).unflatten(0, (-1, self.frames)).transpose(1, 2)
         x = x + self.attn_temp(tracks.flatten(0, 1)).view_as(tracks).transpose(1, 2).flatten(0, 1)
         return x + self.ff(self.norm3(x))
 
