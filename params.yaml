@@ -62,7 +62,8 @@ features:                       # The vision-language encoder and the frames tha
   precision: auto               # fp32, bf16, fp16, int8, or auto for the fastest sound one on this hardware
   frames: 8                     # frames sampled from a video, evenly in time
   exact_frames: false           # true takes the very middle of each span; false takes a frame of it that is cheaper to decode
-  stop_margin: 2.0              # the lead in logits, at most, at which no more frames are encoded; null encodes them all
+  stop_margin: 2.0              # encode no more frames once the best class leads by this many logits; null encodes them all
+  stop_sooner: true             # less of a lead will do after more frames, and over a class with a similar text
   class_text: prompts           # what stands for a class in scoring: its prompts, or its name in the templates, as in the paper
 
 motion:                         # The encoder of motion for the method auto. It is downloaded and run only when there are examples.

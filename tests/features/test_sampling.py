@@ -30,9 +30,9 @@ def texts_for(source, video):
     return torch.stack([first_two, -first_two]), other
 
 
-@given(st.integers(1, 64))
-def test_each_round_adds_to_the_last_until_all_frames_are_in(frames):
-    sets = [set(positions) for positions in rounds(frames)]
+@given(st.integers(1, 64), st.booleans())
+def test_each_round_adds_to_the_last_until_all_frames_are_in(frames, with_six):
+    sets = [set(positions) for positions in rounds(frames, with_six)]
     assert sets[-1] == set(range(frames))
     assert all(earlier < later for earlier, later in pairwise(sets))
 
@@ -60,7 +60,8 @@ def test_less_of_a_lead_will_do_after_more_frames_and_over_a_near_neighbour(lead
     """The first two classes are 0.4 apart, and the third is five times as far."""
     texts = normalize(torch.tensor([[0.98, 0.2, 0], [0.98, -0.2, 0], [-1, 0, 0]]))[:classes]
     frames = normalize(torch.tensor([0.1, lead / 100 / 0.4, 0.995]), dim=0).expand(1, 8, 3)
-    assert in_doubt(frames, texts, 2.0, seen).tolist() == [expected]
+    assert in_doubt(frames, texts, FeaturesParams(), seen).tolist() == [expected]
+    assert in_doubt(frames, texts, FeaturesParams(stop_sooner=False), seen).tolist() == [lead < 2]
 
 
 def test_a_long_video_is_not_judged_by_two_frames(source, tmp_path):

@@ -59,6 +59,7 @@ def test_a_project_upgrades_and_runs(expected):
     assert not list(project.glob(".vidlens/pins/*")) and not list(project.rglob("*.edited-*"))
     params = load_params(project / "params.yaml")
     assert (params.method, params.features.encoder, params.pca.adapter.width) == ("auto", "siglip", 16)
+    assert params.features.exact_frames and not params.features.stop_sooner
     warm.dvc(project, "repro")
     table = pq.read_table(project / "results/predictions.parquet").to_pydict()
     assert table.keys() == expected["project"].keys()

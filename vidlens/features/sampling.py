@@ -8,41 +8,42 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vidlens.features.clips import LOGIT_SCALE, Clips, pool
+from vidlens.features.clips import LOGIT_SCALE, Clips, margin, pool
 from vidlens.features.source import FeatureSource, stacked
 from vidlens.features.tasks import Excerpt, Frame
+from vidlens.params.features import FeaturesParams
 from vidlens.video.source import Video
 from vidlens.video.spans import even_positions
 
-ROUND_SIZES = (2, 4, 6, 8, 16, 32, 64, 128)
 LONGEST_GAP_SECONDS = 10  # between the frames of a video that stops early: a long one may change subject
 NEIGHBOURS = 16  # spans of one video that are decoded in one pass
 CHUNK = 1024  # clips whose features are in float32 at a time
 
 
-def rounds(frames: int) -> list[list[int]]:
-    """Growing sets of positions, each spread over the video. For 8: [2, 5], [0, 2, 5, 7], six, then all."""
+def rounds(frames: int, with_six: bool = False) -> list[list[int]]:
+    """Growing sets of positions, each spread over the video. For 8: [2, 5], [0, 2, 5, 7], then all."""
     order = list(dict.fromkeys([int(0.3125 * frames), int(0.6875 * frames)]))
     while len(order) < frames:
         order.append(max(range(frames), key=lambda position: min(abs(position - taken) for taken in order)))
-    return [sorted(order[:size]) for size in (*(size for size in ROUND_SIZES if size < frames), frames)]
+    sizes = {2**power for power in range(1, frames.bit_length())} | ({6} if with_six else set())
+    return [sorted(order[:size]) for size in sorted({min(size, frames) for size in (*sizes, frames)})]
 
 
-def in_doubt(features: Tensor, texts: Tensor, stop_margin: float, seen: int) -> np.ndarray:
+def in_doubt(features: Tensor, texts: Tensor, params: FeaturesParams, seen: int) -> np.ndarray:
     """Whether the other frames could change the best class. features: (clips, time, dim), from `seen` frames.
 
-    After two frames it must lead by `stop_margin` logits. Further frames move a lead in proportion to the
-    error of a mean of `seen`, and to the distance between the two texts: less will do over a near neighbour.
+    It must lead by `stop_margin` logits, or with `stop_sooner` by less. Further frames move a lead in
+    proportion to the error of a mean of `seen`, and to the distance between the two texts.
     """
-    if len(texts) == 1:  # only its score can be asked for, which every frame moves
-        return np.ones(len(features), bool)
+    logits, needed = LOGIT_SCALE * pool(features) @ texts.T, params.stop_margin or 0
+    if not params.stop_sooner or len(texts) == 1:  # a lone class has no margin, and gets all the frames
+        return (margin(logits) < needed).numpy()
     time = features.shape[1]
-    error = math.sqrt((1 / seen - 1 / time) / (1 / 2 - 1 / time))
-    logits = LOGIT_SCALE * pool(features) @ texts.T
+    error = math.sqrt((1 / seen - 1 / time) / (1 / 2 - 1 / time))  # beside that of two frames
     highest, best = logits.max(1, keepdim=True)
     distances = torch.cdist(texts[best[:, 0]], texts).scatter(1, best, 0)
     usual = distances.sum(1, keepdim=True) / (len(texts) - 1)
-    return (highest - logits < stop_margin * error * (distances / usual).clamp_max(1)).any(1).numpy()
+    return (highest - logits < needed * error * (distances / usual).clamp_max(1)).any(1).numpy()
 
 
 def spread(video: Video, frames: int, finer: int = 1) -> Excerpt:
@@ -62,7 +63,7 @@ def encode_clips(source: FeatureSource, videos: Sequence[Video], class_texts: Se
     clips = _blank(source, excerpts, time, 0)
     rows = {video.name: row for row, video in enumerate(videos)}
     doubtful = list(rows.values())
-    for slots in rounds(time)[0 if class_texts and stop_margin else -1 :]:
+    for slots in rounds(time, with_six=source.params.stop_sooner)[0 if class_texts and stop_margin else -1 :]:
         nearest = np.abs(np.arange(time)[:, None] - slots).argmin(1)
         wanted = {
             videos[row].name: [Frame(*excerpts[row][:2], excerpts[row].positions[slot]) for slot in slots]
@@ -83,7 +84,7 @@ def encode_clips(source: FeatureSource, videos: Sequence[Video], class_texts: Se
             clips.features[chunk] = features.numpy()
             unsure = np.diff(clips.seconds[chunk]).max(1, initial=0) > LONGEST_GAP_SECONDS
             for texts in class_texts if len(slots) < time else ():
-                unsure |= in_doubt(features, texts, stop_margin or 0, len(slots))
+                unsure |= in_doubt(features, texts, source.params, len(slots))
             doubtful += [row for row, more in zip(chunk, unsure, strict=True) if more]
     return _readable(clips)
 

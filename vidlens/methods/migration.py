@@ -13,6 +13,8 @@ def changes_since_version_1(
     """`values` and the result are by dotted key. The keys in RETIRED must go too."""
     changes: dict[str, Any] = {
         "features.encoder": values.get("features.encoder", "siglip"),
+        "features.exact_frames": True,  # these two, so that a video gets the frames that it got
+        "features.stop_sooner": False,
         "testv.screen": None,
     }
     method, rule = values.get("method", "testv"), values.get("testv.logits", "auto")

@@ -21,6 +21,8 @@ class FeaturesParams(Section):
     exact_frames: bool = False
     """true takes the very middle of each span; false takes a frame of it that is cheaper to decode"""
     stop_margin: PositiveFloat | None = 2.0
-    """the lead in logits, at most, at which no more frames are encoded; null encodes them all"""
+    """encode no more frames once the best class leads by this many logits; null encodes them all"""
+    stop_sooner: bool = True
+    """less of a lead will do after more frames, and over a class with a similar text"""
     class_text: Literal["prompts", "names"] = "prompts"
     """what stands for a class in scoring: its prompts, or its name in the templates, as in the paper"""
