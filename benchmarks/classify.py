@@ -83,4 +83,5 @@ def run(videos: Path | None) -> dict[str, Any]:
     peer, peer_seconds = fastest_openvino(paths, model)
     for measured in runs.values():
         measured["ratio"] = peer_seconds / measured["seconds"]
-    return {"ratio": measured["ratio"], "against": peer, "peer_seconds": peer_seconds, **result}
+    last = list(runs.values())[-1]
+    return {"ratio": last["ratio"], "against": peer, "peer_seconds": peer_seconds, **result}

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -47,7 +48,10 @@ class SupportSet:
 
     @classmethod
     def load(cls, folder: Path) -> "SupportSet":
-        clips, columns = Clips.load(folder / "support")
+        return cls.from_columns(*Clips.load(folder / "support"))
+
+    @classmethod
+    def from_columns(cls, clips: Clips, columns: dict[str, list[Any]]) -> "SupportSet":
         return cls(
             clips,
             torch.tensor(columns["label"], dtype=torch.long),

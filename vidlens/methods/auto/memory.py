@@ -20,7 +20,6 @@ from vidlens.methods.workspace import Workspace
 from vidlens.methods.zero_shot import load_texts
 from vidlens.params import Params
 from vidlens.prompts.texts import ClassTexts
-from vidlens.store.tables import read_table
 from vidlens.video.source import Video
 
 
@@ -119,9 +118,9 @@ class Memory:
 
     @classmethod
     def load(cls, folder: Path) -> "Memory":
-        support, table = SupportSet.load(folder), read_table(folder / "support.parquet", "videos")
+        clips, columns = Clips.load(folder / "support")
         motion = Clips.load(folder / "motion")[0] if (folder / "motion.h5").exists() else None
-        return cls(support, table.get("group", [None] * len(support)), motion)
+        return cls(SupportSet.from_columns(clips, columns), columns.get("group", [None] * len(clips)), motion)
 
     @classmethod
     def saved_in(cls, folder: Path, texts: ClassTexts, params: Params) -> "Memory":
