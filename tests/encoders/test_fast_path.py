@@ -58,6 +58,7 @@ def test_matches_stock_transformers(tmp_path, name, precision, least):
 
 
 def test_siglips_own_towers_match_stock_transformers(tmp_path):
+    torch.manual_seed(0)
     folder, cpu = tiny_siglip(tmp_path), torch.device("cpu")
     stock, pixels, ids = (
         AutoModel.from_pretrained(folder),

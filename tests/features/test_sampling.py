@@ -45,6 +45,15 @@ def test_a_clear_video_stops_early_whatever_the_cache_holds(source, tmp_path):
     assert encode_clips(source, [video], [clear[:1]]).positions.tolist() == [list(range(8))]
 
 
+def test_a_tie_takes_every_frame_unless_stopping_sooner(siglip, tmp_path):
+    source = FeatureSource(FeaturesParams(model=siglip["features.model"], stop_sooner=False), ComputeParams())
+    video = random_clip(tmp_path / "a.mp4", 0)
+    own = encode_clips(source, [video]).pooled()
+    clear, doubtful = torch.cat([own, -own]), torch.cat([own, own])
+    assert encode_clips(source, [video], [clear]).positions.tolist() == [[2, 2, 2, 2, 5, 5, 5, 5]]
+    assert encode_clips(source, [video], [clear, doubtful]).positions.tolist() == [list(range(8))]
+
+
 @pytest.mark.parametrize(
     ("lead", "classes", "seen", "expected"),
     [

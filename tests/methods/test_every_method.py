@@ -64,9 +64,9 @@ def settings(tmp_path_factory, tiny_encoders):
 def fitted(name, videos, settings, scratch):
     """The model, from all that a project would give it, and its answer for the test clips."""
     workspace = Workspace(override(Params(), settings | {"method": name}, "the test"), scratch)
-    result = find_videos([videos])
+    all_videos = find_videos([videos])
     training, tested = (
-        [video for video in result if video.name.startswith(part)] for part in ("train", "test")
+        [video for video in all_videos if video.name.startswith(part)] for part in ("train", "test")
     )
     if METHODS[name].training_labels == "ignored":
         lesson = Lesson(tuple(TINTS), unlabelled=training, tested=tested)

@@ -115,6 +115,11 @@ def test_a_small_video_gives_a_keyframe_only_from_near_the_middle(tmp_path, suff
     assert frames.seconds[-1] == pytest.approx(10)
 
 
+def test_a_small_matroska_file_gives_the_middle_of_each_span(tmp_path):
+    path = film(tmp_path / "a.mkv", grainy(120), *H264)
+    assert numbers(read(path, exact=False)) == list(range(7, 120, 15))
+
+
 def test_hd_is_large(tmp_path):
     path = film(tmp_path / "a.mp4", np.zeros((4, 720, 1280, 3), np.uint8), options={"preset": "ultrafast"})
     assert [read(path, 1, sizing=Square(32), exact=exact).seconds[0] for exact in (True, False)] == [0.2, 0]
