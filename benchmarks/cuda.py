@@ -69,7 +69,7 @@ def run(videos: Path | None) -> dict[str, Any]:
         gpu = FeatureSource(FeaturesParams(model=model), ComputeParams(device="cuda"))
         cpu = FeatureSource(FeaturesParams(model=model, precision="fp32"), ComputeParams(device="cpu"))
         rates, features = race({"vidlens": ours(gpu), "script": peers.competent(model, "cuda")}, paths)
-        settings = PAPER | {"features.model": model, "support.min_contrast": 0, "features.exact_frames": True}
+        settings = PAPER | {"features.model": model, "features.exact_frames": True}
         classifier = Classifier(clips.label_lists["own"], method="testv", settings=settings)
         classifier.classify(paths[:2])
         start = time.perf_counter()
