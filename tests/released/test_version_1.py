@@ -1,4 +1,4 @@
-"""What commit c8212c0 saved opens whole. make_fixtures.py made the archive with that commit."""
+"""What commit c8212c0 saved opens whole. make_version_1.py made the archive with that commit."""
 
 import json
 import sys

@@ -1,6 +1,6 @@
 """Makes version-1.tar.gz. Run it from the root of a checkout of c8212c0, with that commit on PYTHONPATH:
 
-    PYTHONPATH=$PWD python PATH/make_fixtures.py PATH/version-1.tar.gz
+    PYTHONPATH=$PWD python PATH/make_version_1.py PATH/version-1.tar.gz
 
 The archive holds tiny weights, drawn clips, saved models, a finished project, and what each predicted.
 """
