@@ -13,7 +13,7 @@ from vidlens.store.cache import Arrays, as_array
 from vidlens.store.code import code_digest
 from vidlens.video import decode
 from vidlens.video.source import Video
-from vidlens.video.write import encode_preview
+from vidlens.video.write import encode_video
 
 FPS = 10
 SIDE = 384
@@ -57,7 +57,7 @@ class Previews:
         positions = choose_frames(first, min(max(end, first + 1), count))
         pixels = decode.read_frames(video, count, positions.tolist(), decode.Within(SIDE)).pixels
         return {
-            "mp4": as_array(encode_preview(pixels, FPS)),
+            "mp4": as_array(encode_video(pixels, FPS, preview=True)),
             "poster": as_array(jpeg(pixels[len(pixels) // 2])),
             "starts": positions[::EXCERPT_FRAMES] * duration / count,
         }

@@ -8,12 +8,14 @@ import numpy as np
 from av.video.reformatter import ColorRange
 
 
-def encode_video(pixels: np.ndarray, fps: float, lossless: bool) -> bytes:
+def encode_video(pixels: np.ndarray, fps: float, lossless: bool = False, preview: bool = False) -> bytes:
     """(time, height, width, 3) uint8 RGB -> a lossless .mkv, or an .mp4 for players.
 
-    Equal frames give equal bytes.
+    preview: a small .mp4 that every browser plays. Equal frames give equal bytes.
     """
     height, width = pixels.shape[1:3]
+    if preview:  # browsers need 4:2:0, which needs even sides
+        height, width = height + height % 2, width + width % 2
     rate = Fraction(fps).limit_denominator(1_000_000)
     file = io.BytesIO()
     with av.open(file, "w", "matroska" if lossless else "mp4", {"fflags": "+bitexact"}) as container:
@@ -22,29 +24,13 @@ def encode_video(pixels: np.ndarray, fps: float, lossless: bool) -> bytes:
             stream.pix_fmt = "bgr0"
         else:
             # With mbtree, x264 now and then gives other bytes for the same frames.
-            options = {"crf": "16", "preset": "veryfast", "x264-params": "mbtree=0"}
+            options = {"crf": "28" if preview else "16", "preset": "veryfast", "x264-params": "mbtree=0"}
             stream = container.add_stream("libx264", rate, options)
             stream.pix_fmt = "yuv444p" if height % 2 or width % 2 else "yuv420p"
             stream.codec_context.colorspace = 6  # BT.601, the matrix that converts the frames below
             stream.codec_context.color_range = ColorRange.MPEG
         stream.width, stream.height = width, height
         stream.codec_context.thread_count = 1  # the bytes would depend on the number of cores
-        for picture in pixels:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")))
-        container.mux(stream.encode())
-    return file.getvalue()
-
-
-def encode_preview(pixels: np.ndarray, fps: float, crf: int = 28) -> bytes:
-    """The same frames as a small .mp4 that every browser plays.
-
-    Apart from `encode_video`, whose code is in the cache keys of generated clips.
-    """
-    file = io.BytesIO()
-    with av.open(file, "w", "mp4") as container:
-        options = {"crf": str(crf), "preset": "veryfast", "threads": "1", "colorspace": "smpte170m"}
-        stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1000), options)
-        stream.height, stream.width = (side + side % 2 for side in pixels.shape[1:3])  # 4:2:0 needs even ones
         for picture in pixels:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")))
         container.mux(stream.encode())
