@@ -6,6 +6,7 @@ import sys
 import pytest
 import torch
 from torch.nn.functional import cosine_similarity
+from transformers import AutoTokenizer
 
 from benchmarks.encode import cosines, ours
 from vidlens import classify
@@ -13,6 +14,7 @@ from vidlens.demo import SCENES, draw_demo
 from vidlens.features.source import FeatureSource
 from vidlens.models.encoders import ENCODERS
 from vidlens.models.families.image_text import ImageText
+from vidlens.models.weights import model_file, pretrained
 from vidlens.params import Params
 
 
@@ -51,9 +53,22 @@ def test_the_default_encoder_gives_what_transformers_does():
     encoder = FeatureSource(Params().features, Params().compute).encoder.load()
     stock = ImageText(ENCODERS[Params().features.encoder].model)
     texts = ["A Café at night, 2024 🐕", "  two  spaces\tand a tab", "走る", "word " * 90]
-    assert torch.equal(encoder.tokenise(texts), stock.tokenise(texts))
-    expected = stock.network.get_text_features(stock.tokenise(texts)).pooler_output
+    options = {"padding": "max_length", "max_length": 64, "truncation": True, "return_tensors": "pt"}
+    ids = pretrained(AutoTokenizer, stock.source)([text.lower() for text in texts], **options).input_ids
+    assert torch.equal(encoder.tokenise(texts), ids) and torch.equal(stock.tokenise(texts), ids)
+    expected = stock.network.get_text_features(ids).pooler_output
     assert cosine_similarity(encoder.embed_texts(texts), expected).min() > 0.999
+
+
+def test_the_default_models_four_files_in_a_folder_are_the_default_model(tmp_path):
+    params = Params()
+    by_name = FeatureSource(params.features, params.compute)
+    for name in ("config.json", "preprocessor_config.json", "model.safetensors", "tokenizer.model"):
+        (tmp_path / name).symlink_to(model_file(by_name.encoder.model, name))
+    copied = FeatureSource(params.features.model_copy(update={"model": str(tmp_path)}), params.compute)
+    texts = {"dog": ["A video of a dog."]}
+    assert torch.equal(copied.class_texts(texts), by_name.class_texts(texts))
+    assert copied.encoder.target == by_name.encoder.target
 
 
 def test_the_defaults_answer_without_importing_transformers(demo):

@@ -13,7 +13,7 @@ from vidlens.compute.items import Mapped, map_items
 from vidlens.errors import UsageError
 from vidlens.features.tasks import EncodeClips, EncodeFrames, EncoderSpec, EncodeTexts, Excerpt, Frame
 from vidlens.models.encoders import ENCODERS
-from vidlens.models.weights import pin, revision
+from vidlens.models.weights import is_model, pin, revision
 from vidlens.params.compute import ComputeParams
 from vidlens.params.features import FeaturesParams
 from vidlens.store.cache import Arrays
@@ -38,7 +38,7 @@ class FeatureSource:
                 f"{params.encoder} takes no features.checkpoint. Name its weights in features.model."
             )
         model = params.model or self.backend.model
-        is_default = model.partition("@")[0] == self.backend.model
+        is_default = is_model(model, self.backend.model)
         precision = pick_precision(params.precision, compute, sound=self.backend.sound if is_default else ())
         weights = "+".join(revision(source) for source in (model, params.checkpoint) if source)
         target = (is_default and self.backend.quick_target) or self.backend.target

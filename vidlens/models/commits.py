@@ -17,3 +17,12 @@ COMMITS = {
     "google/siglip2-base-patch16-224": "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     "openai/clip-vit-base-patch16": "57c216476eefef5ab752ec549e440a49ae4ae5f3",
 }
+# How `digest` starts for the files of that commit, by which a copy of them in a folder is known.
+CONTENTS = {
+    "google/siglip2-base-patch16-224": {
+        "config.json": "fe8b5fe6d5734360678fd71c11c21e1e",
+        "model.safetensors": "7fc2158a1af538a86cbc60b0209e6aaa",
+        "preprocessor_config.json": "9b36b57ebaf20f09bf4c22100ccc2187",
+        "tokenizer.model": "61a7b147390c64585d6c3543dd6fc636",
+    }
+}

@@ -8,17 +8,17 @@ from typing import Any
 import torch
 
 from vidlens.compute.device import pick_device
-from vidlens.models.weights import pretrained, pretrained_model
+from vidlens.models.weights import pretrained_model, pretrained_tokenizer
 from vidlens.store.cache import Arrays
 from vidlens.store.code import code_digest
 
 
 @functools.lru_cache(1)
 def _load(source: str, revision: str, device: str) -> tuple[Any, Any]:
-    from transformers import AutoTokenizer, BertModel
+    from transformers import BertModel
 
     model = pretrained_model(BertModel, source, add_pooling_layer=False, dtype=torch.float32)
-    return pretrained(AutoTokenizer, source), model.to(pick_device(device))
+    return pretrained_tokenizer(source, model.config.vocab_size), model.to(pick_device(device))
 
 
 @dataclass(frozen=True)

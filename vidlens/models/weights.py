@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vidlens.errors import VidlensError
-from vidlens.models.commits import COMMITS
+from vidlens.models.commits import COMMITS, CONTENTS
 from vidlens.store.digest import digest
 
 if TYPE_CHECKING:
@@ -46,6 +46,23 @@ def model_file(source: str, filename: str) -> Path:
     with loading(source):
         cached = try_to_load_from_cache(name, filename, revision=wanted)
         return Path(cached if isinstance(cached, str) else hf_hub_download(name, filename, revision=wanted))
+
+
+def read_config(source: str, filename: str = "config.json") -> dict[str, Any]:
+    with loading(source):
+        return json.loads(model_file(source, filename).read_bytes())
+
+
+def model_type(source: str) -> str:
+    """What a checkpoint of transformers says that it holds."""
+    return read_config(source).get("model_type", "no model_type")
+
+
+def is_model(source: str, name: str) -> bool:
+    """Whether `source` is the hub model `name`, or a folder with a copy of its files."""
+    files = {Path(source, file): start for file, start in CONTENTS.get(name, {}).items()}
+    copied = [file.is_file() and digest(file).startswith(start) for file, start in files.items()]
+    return source.partition("@")[0] == name or (bool(copied) and all(copied))
 
 
 def _hub_name(source: str) -> tuple[str, str]:
@@ -106,6 +123,19 @@ def pretrained_model(loader: Any, source: str, **options: Any) -> Any:
     return model.eval()
 
 
+def pretrained_tokenizer(source: str, vocabulary_size: int) -> Any:
+    """Where files are missing, transformers makes up a tokenizer that knows no word. That is refused."""
+    from transformers import AutoTokenizer
+
+    tokenizer = pretrained(AutoTokenizer, source)
+    if abs(len(tokenizer) - vocabulary_size) > vocabulary_size / 10:  # a model may have spare rows
+        raise VidlensError(
+            f'cannot load "{source}": its tokenizer has {len(tokenizer):,} tokens, but the model has '
+            f"{vocabulary_size:,}. Copy all of the model's own tokenizer files."
+        )
+    return tokenizer
+
+
 def read_checkpoint(path: Path) -> dict[str, Any]:
     """A safetensors or torch.save file. No pickled code is run."""
     import safetensors.torch
@@ -150,9 +180,3 @@ def _refuse(source: str, **faults: Collection[str]) -> None:
     ]
     if named:
         raise VidlensError(f'"{source}" does not fit the model. Keys: {"; ".join(named)}.')
-
-
-def model_type(source: str) -> str:
-    """What a checkpoint of transformers says that it holds."""
-    with loading(source):
-        return json.loads(model_file(source, "config.json").read_bytes())["model_type"]

@@ -13,7 +13,7 @@ from vidlens.compute.device import pick_device
 class Backend:
     target: str  # "module:Class"; see protocol.py
     model: str  # the default weights
-    quick_target: str | None = None  # one for the default weights alone, which starts sooner
+    quick_target: str | None = None  # one for the default weights and copies of them, which starts sooner
     gives: Literal["frames", "clips", "patches"] = "frames"
     reads_text: bool = True
     temporal_head: bool = False
@@ -74,6 +74,6 @@ def load_encoder(
         return _load(target, model, checkpoint, device, precision, revision)
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=4)  # a run may take turns with two of looks and one of motion
 def _load(target: str, model: str, checkpoint: str | None, device: str, precision: str, revision: str) -> Any:
     return pkgutil.resolve_name(target)(model, checkpoint, pick_device(device), precision)

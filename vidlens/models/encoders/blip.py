@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from transformers import AutoTokenizer, BlipForImageTextRetrieval
+from transformers import BlipForImageTextRetrieval
 
 from vidlens.compute.device import DTYPES
 from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tokens
-from vidlens.models.weights import pretrained, pretrained_model
+from vidlens.models.weights import pretrained_model, pretrained_tokenizer
 from vidlens.video.decode import Square
 
 
@@ -16,7 +16,7 @@ class Blip:
     def __init__(self, model: str, checkpoint: str | None, device: torch.device, precision: str) -> None:
         # Not BlipModel, whose text tower and projections a retrieval checkpoint does not fill.
         self.network = pretrained_model(BlipForImageTextRetrieval, model).to(device, DTYPES[precision])
-        self.tokenizer = pretrained(AutoTokenizer, model)
+        self.tokenizer = pretrained_tokenizer(model, self.network.config.text_config.vocab_size)
         self.normalise = Normalisation.of(model)
         self.sizing = Square(self.network.config.vision_config.image_size)
         self.device, self.precision = device, precision

@@ -1,6 +1,5 @@
 """What the encoders share: reading a processor's settings, and feeding a tower."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from torch import Tensor
 
 from vidlens.compute.device import DTYPES
 from vidlens.compute.streams import in_streams
-from vidlens.models.weights import loading, model_file
+from vidlens.models.weights import loading, read_config
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Normalisation:
     @classmethod
     def of(cls, model: str) -> "Normalisation":
         with loading(model):
-            settings = json.loads(model_file(model, "preprocessor_config.json").read_bytes())
+            settings = read_config(model, "preprocessor_config.json")
             return cls(settings["image_mean"], settings["image_std"])
 
     def __call__(self, pixels: Tensor) -> Tensor:

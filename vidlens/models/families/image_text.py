@@ -1,6 +1,6 @@
 """CLIP and SigLIP (1 and 2): an image tower and a text tower that meet in one space."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from vidlens.errors import VidlensError
-from vidlens.models.weights import model_type, pretrained, pretrained_model
+from vidlens.models.families.siglip import Tokenizer
+from vidlens.models.weights import model_file, model_type, pretrained_model, pretrained_tokenizer
 
 CLASSES = {  # a checkpoint's model_type -> its class in transformers
     "clip": "CLIPModel",
@@ -43,19 +44,19 @@ class ImageText:
         return self.network.vision_model if self.has_text else self.network
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        from transformers import AutoTokenizer
-
-        return pretrained(AutoTokenizer, self.source)
-
-    def tokenise(self, texts: Sequence[str]) -> Tensor:
-        """(texts, length) ids. Text longer than the tower takes is cut."""
+    def tokenise(self) -> Callable[[Sequence[str]], Tensor]:
+        """Texts -> (texts, length) ids. Text longer than the tower takes is cut."""
+        files = [file.name for file in model_file(self.source, "config.json").parent.iterdir()]
+        if not self.is_clip and "tokenizer.model" in files and "tokenizer_config.json" not in files:
+            return Tokenizer(self.source)
+        config = self.network.config.text_config
+        tokenizer = pretrained_tokenizer(self.source, config.vocab_size)
         # SigLIP reads the last position, and was trained on lower-case text padded to full length.
         # CLIP's tower is causal and reads the end token, so padding after it needs no mask.
-        return self._tokenizer(
+        return lambda texts: tokenizer(
             [text.lower() for text in texts],
             padding=True if self.is_clip else "max_length",
-            max_length=self.network.config.text_config.max_position_embeddings,
+            max_length=config.max_position_embeddings,
             truncation=True,
             return_tensors="pt",
         )["input_ids"]

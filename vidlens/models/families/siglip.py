@@ -5,14 +5,16 @@ transformers' names, so the weights load as they are and `fuse` applies. Of the 
 used is ever read.
 """
 
-import json
+from collections.abc import Sequence
 from types import SimpleNamespace
 
 import torch
 from safetensors import safe_open
+from sentencepiece import SentencePieceProcessor
 from torch import Tensor, nn
 
-from vidlens.models.weights import load_strictly, loading, model_file
+from vidlens.errors import VidlensError
+from vidlens.models.weights import load_strictly, loading, model_file, read_config
 
 DEFAULTS = {  # transformers', which a checkpoint's configuration leaves out
     "hidden_size": 768,
@@ -23,14 +25,31 @@ DEFAULTS = {  # transformers', which a checkpoint's configuration leaves out
     "layer_norm_eps": 1e-6,
     "image_size": 224,
     "patch_size": 16,
+    "vocab_size": 32000,
+    "max_position_embeddings": 64,
 }
 
 
-def read_config(source: str, tower: str) -> SimpleNamespace:
+def tower_config(source: str, tower: str) -> SimpleNamespace:
     """tower: "vision" or "text"."""
-    with loading(source):
-        stated = json.loads(model_file(source, "config.json").read_bytes())[f"{tower}_config"]
-    return SimpleNamespace(**DEFAULTS | stated)
+    return SimpleNamespace(**DEFAULTS | read_config(source).get(f"{tower}_config", {}))
+
+
+class Tokenizer:
+    """SigLIP 2's, from its tokenizer.model alone. transformers would take that file for SigLIP 1's."""
+
+    def __init__(self, source: str) -> None:
+        self.config = tower_config(source, "text")
+        with loading(source):
+            self.pieces = SentencePieceProcessor(str(model_file(source, "tokenizer.model")))
+        if (len(self.pieces), self.pieces.eos_id()) != (self.config.vocab_size, self.pieces["<eos>"]):
+            raise VidlensError(f'cannot load "{source}": tokenizer.model is not this SigLIP 2\'s tokenizer.')
+
+    def __call__(self, texts: Sequence[str]) -> Tensor:
+        """(texts, length) ids, as the tower was trained: lower case, cut, an end token, then padding."""
+        pieces, length = self.pieces, self.config.max_position_embeddings
+        ended = [[*pieces.encode(text.lower())[: length - 1], pieces.eos_id()] for text in texts]
+        return torch.tensor([ids + [pieces.pad_id()] * (length - len(ids)) for ids in ended])
 
 
 def _read_weights(source: str, tower: str) -> dict[str, Tensor]:
@@ -99,7 +118,7 @@ class ImageTower(nn.Module):
 
     def __init__(self, source: str) -> None:
         super().__init__()
-        self.config = config = read_config(source, "vision")
+        self.config = config = tower_config(source, "vision")
         weights = _read_weights(source, "vision")
         self.positions = nn.Buffer(weights.pop("embeddings.position_embedding.weight"), persistent=False)
         with torch.device("meta"):
@@ -121,7 +140,7 @@ class TextTower(nn.Module):
 
     def __init__(self, source: str) -> None:
         super().__init__()
-        self.config = config = read_config(source, "text")
+        self.config = config = tower_config(source, "text")
         weights = _read_weights(source, "text")
         self.table = weights.pop("embeddings.token_embedding.weight")
         self.positions = nn.Buffer(weights.pop("embeddings.position_embedding.weight"), persistent=False)

@@ -12,8 +12,8 @@ from transformers import CLIPTokenizer
 from vidlens.errors import UsageError
 from vidlens.models.text_to_video import Generator, Sampling
 from vidlens.models.text_to_video.lavie_unet import build_unet, load_unet
-from vidlens.models.text_to_video.parts import INDEX, load_network, read_config
-from vidlens.models.weights import loading, model_file, pretrained, read_checkpoint, revision
+from vidlens.models.text_to_video.parts import INDEX, load_network
+from vidlens.models.weights import loading, model_file, pretrained, read_checkpoint, read_config, revision
 
 CHECKPOINT = "lavie_base.pt"
 LATENT_SCALE = 0.18215

@@ -1,6 +1,5 @@
 """The parts of a model that is saved in diffusers' layout."""
 
-import json
 from contextlib import suppress
 from typing import Any
 
@@ -9,15 +8,10 @@ import torch
 import transformers
 
 from vidlens.errors import VidlensError
-from vidlens.models.weights import loading, model_file, pretrained_model
+from vidlens.models.weights import loading, pretrained_model, read_config
 
 INDEX = "model_index.json"
 LIBRARIES = {"diffusers": diffusers, "transformers": transformers}
-
-
-def read_config(source: str, filename: str = INDEX) -> dict[str, Any]:
-    with loading(source):
-        return json.loads(model_file(source, filename).read_bytes())
 
 
 def load_network(source: str, name: str, dtype: torch.dtype) -> Any:
@@ -28,7 +22,7 @@ def load_network(source: str, name: str, dtype: torch.dtype) -> Any:
     diffusers.logging.set_verbosity_error()
     diffusers.logging.disable_progress_bar()
     with loading(source):
-        library, class_name = read_config(source)[name]
+        library, class_name = read_config(source, INDEX)[name]
         if library not in LIBRARIES:
             raise VidlensError(f'"{source}": its {name} needs code from outside diffusers and transformers.')
         kind = getattr(LIBRARIES[library], class_name)

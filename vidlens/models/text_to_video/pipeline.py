@@ -9,8 +9,8 @@ import torch
 
 from vidlens.errors import UsageError
 from vidlens.models.text_to_video import Generator, Sampling
-from vidlens.models.text_to_video.parts import INDEX, load_network, read_config
-from vidlens.models.weights import pretrained, revision
+from vidlens.models.text_to_video.parts import INDEX, load_network
+from vidlens.models.weights import pretrained, read_config, revision
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def load(
     dtype: torch.dtype,
     device: torch.device,
 ) -> Pipeline:
-    index = read_config(source)
+    index = read_config(source, INDEX)
     if (found := index.get("_class_name")) != generator.pipeline:
         raise UsageError(
             f'generate.model: "{source}" is a {found}, but generate.generator needs a {generator.pipeline}.'
