@@ -9,28 +9,28 @@ from vidlens.api.options import (
     Settings,
     Videos,
     as_path,
-    check_model_folder,
-    check_report,
     check_use,
     configure,
     keeping,
     open_workspace,
+    opened,
+    optional_path,
     recall_options,
     tag_options,
 )
+from vidlens.api.outputs import check_model_folder
 from vidlens.compute.skips import Kept
 from vidlens.datasets.classes import check_class_names
 from vidlens.datasets.examples import Example, read_examples
 from vidlens.errors import UsageError
 from vidlens.methods import entry_of
-from vidlens.methods.background import background_in, is_background
+from vidlens.methods.background import background_in
 from vidlens.methods.manifest import read_manifest, saved_classes
 from vidlens.methods.protocol import Lesson, Model, learn, method_of
 from vidlens.moments.notes import Notes
 from vidlens.params import Params
 from vidlens.results import UNKNOWN, Prediction, Results, Segment, predictions
 from vidlens.store.cache import scratch_folder
-from vidlens.video.inputs import gather_videos
 from vidlens.video.source import Video
 
 if TYPE_CHECKING:
@@ -105,18 +105,14 @@ class Classifier:
         report: also write an HTML page. save_model: also save what was learned, for `model=` later.
         If one of those cannot be written, the error has the predictions as its `results`.
         """
-        page = check_report(report)
-        if save_model is not None:
-            check_model_folder(as_path(save_model, "save_model"))
-        with scratch_folder() as scratch:
-            given = gather_videos(videos, scratch)
-            workspace = open_workspace(self.params, scratch, given.skipped)
+        page, folder = optional_path(report, "report"), optional_path(save_model, "save_model")
+        with opened(videos, self.params, [self._saved], report=page, model=folder) as (given, workspace):
             model = self._model(given, workspace)
             answer = model.predict(given, workspace, explain=page is not None)
             results = predictions(answer.scores, answer.multi_label, workspace.skipped)
-            if save_model is not None and results:
-                with keeping(results, save_model):
-                    self._save(model, Path(save_model))
+            if folder and results:
+                with keeping(results, folder):
+                    self._save(model, folder)
             if page and results:
                 with keeping(results, page):
                     from vidlens.report.outcome import Outcome
@@ -136,34 +132,23 @@ class Classifier:
 
     def timeline(self, videos: Videos, *, report: PathLike | None = None) -> Results[Segment]:
         """Labelled segments that cover each video from start to end. `report` is as for `classify`."""
-        page = check_report(report)
-        with scratch_folder() as scratch:
-            given = gather_videos(videos, scratch)
-            workspace = open_workspace(self.params, scratch, given.skipped)
-
-            from vidlens.moments.timeline import choose_windows, frame_timeline, window_timeline
-
-            model = self._model([], workspace)
-            if windows := choose_windows(model, self._notes.windows, self._fixed is not None, self.params):
-                results = window_timeline(model, windows, given, workspace)
-            else:
-                results = frame_timeline(model, lambda parts: self._model(parts, workspace), given, workspace)
+        page = optional_path(report, "report")
+        with opened(videos, self.params, [self._saved], report=page) as (given, workspace):
+            results = self._segments(given, workspace)
             if page and results:
                 with keeping(results, page):
-                    from vidlens.report.moments import write_timeline_report
+                    from vidlens.report.moments import write_segments_report
 
-                    shown = [not is_background(name) for name in results.classes]
-                    write_timeline_report(
-                        page,
-                        results.columns(),
-                        [name for name in results.classes if not is_background(name)],
-                        {video.name: video for video in given},
-                        results.skipped,
-                        results.scores[:, shown],
-                        self._notes.taught,
-                        self.params.report,
-                    )
+                    write_segments_report(page, results, given, self._notes.taught, self.params.report)
         return results
+
+    def _segments(self, videos: Sequence[Video], workspace: "Workspace") -> Results[Segment]:
+        from vidlens.moments.timeline import choose_windows, frame_timeline, window_timeline
+
+        model = self._model([], workspace)
+        if windows := choose_windows(model, self._notes.windows, self._fixed is not None, self.params):
+            return window_timeline(model, windows, videos, workspace)
+        return frame_timeline(model, lambda parts: self._model(parts, workspace), videos, workspace)
 
     def save(self, folder: PathLike) -> None:
         """Save the model in a new folder, for `model=` later."""

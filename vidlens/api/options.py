@@ -1,18 +1,22 @@
 """What the calls share: checking their options, and turning them into parameters."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vidlens.api.outputs import check_outputs
+from vidlens.compute.skips import Kept
 from vidlens.errors import UsageError
 from vidlens.methods import check_method, entry_of
 from vidlens.methods.protocol import HasTagger, for_all_frames
 from vidlens.params import Params
 from vidlens.params.override import override
-from vidlens.report.predictions import check_output
 from vidlens.results import NotWritten
+from vidlens.store.cache import scratch_folder
+from vidlens.video.inputs import gather_videos
+from vidlens.video.source import Video
 
 if TYPE_CHECKING:
     from vidlens.methods.workspace import Workspace
@@ -30,10 +34,26 @@ def open_workspace(params: Params, scratch: Path, skipped: Mapping[str, str]) ->
     return workspace
 
 
+@contextmanager
+def opened(
+    videos: Videos, params: Params, also_read: Iterable[Any] = (), **outputs: Any
+) -> Iterator[tuple[Kept[Video], "Workspace"]]:
+    """The videos and a workspace for them, once the `outputs` have passed `check_outputs`."""
+    with scratch_folder() as scratch:
+        given = gather_videos(videos, scratch)
+        named = videos if isinstance(videos, list | tuple) else [videos]
+        check_outputs(params, [*also_read, *named, *(video.path for video in given)], **outputs)
+        yield given, open_workspace(params, scratch, given.skipped)
+
+
 def as_path(value: Any, name: str) -> Path:
     if not isinstance(value, str | os.PathLike):
         raise UsageError(f"{name} must be a path, not {type(value).__name__}.")
     return Path(value)
+
+
+def optional_path(value: Any, name: str) -> Path | None:
+    return None if value is None else as_path(value, name)
 
 
 def configure(start: Params, options: Settings, settings: Settings | None) -> Params:
@@ -87,13 +107,6 @@ def tag_options(params: Params, was_trained_for_tags: bool) -> Params:
     return for_all_frames(params)
 
 
-def check_report(report: PathLike | None) -> Path | None:
-    if report is None:
-        return None
-    check_output(page := as_path(report, "report"), [".html", ".htm"])
-    return page
-
-
 @contextmanager
 def keeping(results: Any, path: PathLike) -> Iterator[None]:
     """Whatever goes wrong in writing `path`, the results that took so long are not lost with it."""
@@ -103,9 +116,3 @@ def keeping(results: Any, path: PathLike) -> Iterator[None]:
         raise NotWritten(
             f"{path} could not be written: {str(error) or type(error).__name__}", results
         ) from error
-
-
-def check_model_folder(folder: Path) -> None:
-    check_output(folder / "model.json", [".json"])
-    if folder.exists() and any(folder.iterdir()):
-        raise UsageError(f"{folder} is not empty. Save the model in a new folder.")

@@ -11,6 +11,7 @@ from vidlens.api.options import (
     check_use,
     configure,
     open_workspace,
+    optional_path,
     recall_options,
     tag_options,
 )
@@ -60,7 +61,7 @@ def train(
     """
     if labels is not None and labels_file is not None:
         raise UsageError("Give the class names or a file of them, not both.")
-    earlier = None if model is None else as_path(model, "model")
+    earlier = optional_path(model, "model")
     saved, facts = read_manifest(earlier) if earlier else (None, {})
     paths = {"dataset.annotations": annotations, "dataset.labels_file": labels_file}
     options = {"method": method, "dataset.videos": as_path(videos, "videos")} | paths | recall_options(recall)

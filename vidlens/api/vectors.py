@@ -3,30 +3,17 @@
 from numbers import Integral
 from pathlib import Path
 
-from vidlens.api.options import (
-    PathLike,
-    Settings,
-    Videos,
-    check_report,
-    configure,
-    keeping,
-    open_workspace,
-)
+from vidlens.api.options import PathLike, Settings, Videos, configure, keeping, opened, optional_path
 from vidlens.errors import UsageError
 from vidlens.params import Params
 from vidlens.results import Embeddings, Hits
-from vidlens.store.cache import scratch_folder
 from vidlens.video.inputs import gather_videos
 from vidlens.video.source import Video
 
 
 def embed(videos: Videos, *, settings: Settings | None = None) -> Embeddings:
     """One vector for each video, from all of its `features.frames` frames."""
-    params = configure(Params(), {}, settings)
-    with scratch_folder() as scratch:
-        given = gather_videos(videos, scratch)
-        workspace = open_workspace(params, scratch, given.skipped)
-
+    with opened(videos, configure(Params(), {}, settings)) as (given, workspace):
         from vidlens.features.sampling import encode_clips
 
         clips = encode_clips(workspace.source, list(workspace.enhanced(given).values()))
@@ -53,17 +40,16 @@ def search(
         raise UsageError(f"The text must say what to search for, and {text!r} does not.")
     if not isinstance(top, Integral) or top < 1:
         raise UsageError(f"top must be a whole number from 1 up, not {top!r}.")
-    page, params = check_report(report), configure(Params(), {}, settings)
+    page, params = optional_path(report, "report"), configure(Params(), {}, settings)
     if params.enhance.steps:
         raise UsageError("A search sees videos as they are. Leave enhance.steps empty.")
-    with scratch_folder() as scratch:
-        given = gather_videos(videos, scratch)
-        example = None if like is None else _one_video(like, scratch / "example")
+    examples = like if isinstance(like, list | tuple) else [like]
+    with opened(videos, params, examples, report=page) as (given, workspace):
+        example = None if like is None else _one_video(like, workspace.scratch / "example")
 
-        from vidlens.features.source import FeatureSource
         from vidlens.moments.finder import find
 
-        hits = find(FeatureSource(params.features, params.compute), given, example or str(text), int(top))
+        hits = find(workspace.source, given, example or str(text), int(top))
         if page and hits:
             with keeping(hits, page):
                 from vidlens.report.moments import write_search_report

@@ -65,11 +65,11 @@ def classify(
     Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some videos were skipped.
     """
     from vidlens.api import Classifier
+    from vidlens.api.outputs import check_outputs
     from vidlens.datasets.classes import parse_class_names, read_class_names
     from vidlens.methods.background import is_background
     from vidlens.params.override import parse_settings
-    from vidlens.report.exports import check_export
-    from vidlens.report.predictions import check_output, write_predictions
+    from vidlens.report.predictions import write_predictions
 
     if [labels, labels_file, model].count(None) != 2:
         raise UsageError("Give exactly one of --labels, --labels-file and --model.")
@@ -77,15 +77,6 @@ def classify(
         raise UsageError("--timeline cannot be combined with --save-model.")
     if prompts and model:
         raise UsageError("A saved model has its class texts, so --prompts cannot be combined with --model.")
-    if out:
-        check_export(out, timed=timeline)
-    if scores:
-        check_output(scores)
-    for option, path in {"--out": out, "--scores": scores}.items():
-        if path and labels_file and path.resolve() == labels_file.resolve():
-            raise UsageError(f"{option} would overwrite {labels_file}, which holds the class names.")
-    if out and scores and out.resolve() == scores.resolve():
-        raise UsageError("--out and --scores name one file.")
     names = None if labels is None else parse_class_names(labels)
     if labels_file:
         names = read_class_names(labels_file)
@@ -99,6 +90,10 @@ def classify(
         multi_label=multi_label,
         recall=parse_recall(recall),
         settings=changes,
+    )
+    inputs = [*paths, labels_file, model]
+    check_outputs(
+        classifier.params, inputs, out=out, timed=timeline, scores=scores, report=report, model=save_model
     )
     results, failure = _even_if_not_written(
         lambda: (
@@ -129,15 +124,17 @@ def search(
     Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some videos were skipped.
     """
     from vidlens import api
+    from vidlens.api.options import configure
+    from vidlens.api.outputs import check_outputs
+    from vidlens.params import Params
     from vidlens.params.override import parse_settings
-    from vidlens.report.exports import check_export
 
     if (text is None) == (like is None):
         raise UsageError("Give exactly one of --text and --like.")
-    if out:
-        check_export(out, timed=True)
+    changes = parse_settings(settings or [])
+    check_outputs(configure(Params(), {}, changes), [*paths, like], out=out, timed=True, report=report)
     hits, failure = _even_if_not_written(
-        lambda: api.search(paths, text, like, top=top, report=report, settings=parse_settings(settings or []))
+        lambda: api.search(paths, text, like, top=top, report=report, settings=changes)
     )
     where = _put_out(hits, out, [like.stem if like else str(text)], paths)
     _finish(f"{len(hits):,} found, {len(hits.skipped):,} skipped{where}", hits.skipped, failure)

@@ -40,7 +40,7 @@ def train(
     Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some videos were skipped.
     """
     from vidlens import api
-    from vidlens.api.options import check_model_folder
+    from vidlens.api.outputs import check_model_folder
     from vidlens.datasets.classes import parse_class_names
     from vidlens.params.override import parse_settings
 

@@ -15,6 +15,7 @@ from vidlens.store.files import write_file
 
 # Label Studio counts frames at the rate that the config gives it, whatever the file's own rate is.
 FPS = 25
+CONFIG_SUFFIX = ".label-studio.xml"
 Row = Mapping[str, Any]
 
 
@@ -43,7 +44,7 @@ def write_tasks(
         }
         for name, rows in by_video.items()
     ]
-    config = path.with_suffix(".label-studio.xml")
+    config = path.with_suffix(CONFIG_SUFFIX)
     write_file(path, json.dumps(tasks, indent=1).encode())
     write_file(config, _config(classes, timed, several))
     say(

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from vidlens.errors import UnreadableVideo
+from vidlens.methods.background import is_background
 from vidlens.methods.evidence import Taught
 from vidlens.methods.teaching import teaching_order
 from vidlens.params.report import ReportParams
@@ -18,10 +19,25 @@ from vidlens.report.pictures import is_present
 from vidlens.report.predictions import Columns, rows_of
 from vidlens.report.render import write_page
 from vidlens.report.review import Item, Review, guesses_of
+from vidlens.results import Results, Segment
 from vidlens.video.decode import duration_seconds
 from vidlens.video.source import Video
 
 MEASURED = 200  # videos whose length is read; any other's timeline ends with its last moment
+
+
+def write_segments_report(
+    path: Path,
+    segments: Results[Segment],
+    videos: Sequence[Video],
+    taught: Iterable[Taught],
+    params: ReportParams,
+) -> None:
+    """The timelines of every class but the background."""
+    shown = [number for number, name in enumerate(segments.classes) if not is_background(name)]
+    classes, named = [segments.classes[number] for number in shown], {video.name: video for video in videos}
+    scores = segments.scores[:, shown]
+    write_timeline_report(path, segments.columns(), classes, named, segments.skipped, scores, taught, params)
 
 
 def write_timeline_report(
