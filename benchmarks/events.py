@@ -15,6 +15,7 @@ import psutil
 import vidlens
 from benchmarks.inputs import empty_cache
 from benchmarks.joining import FPS, frames_of, join, sample_sets
+from vidlens.metrics import overlaps
 from vidlens.results import Segment
 from vidlens.store.cache import scratch_folder
 from vidlens.video.find import find_videos
@@ -48,11 +49,9 @@ def leave_one_out(folder: Path, names: Sequence[str], rows: Sequence[Row]) -> di
             for row in rows
             if row["video"] == name
         ]
-        true, said = [span for span in spans if span[2] == EVENT], events_in(segments)
-        overlaps = np.array([[start < to and since < end for since, to in said] for start, end, _ in true])
-        overlaps = overlaps.reshape(len(true), len(said))
-        falls_found += int(overlaps.any(1).sum())
-        false_alarms[name] = int((~overlaps.any(0)).sum())
+        true, said = [span[:2] for span in spans if span[2] == EVENT], events_in(segments)
+        falls_found += int(overlaps(true, said).sum())
+        false_alarms[name] = int((~overlaps(said, true)).sum())
         for second in np.arange(0.5, segments[-1].end_seconds):
             label = next((label for start, end, label in spans if start <= second < end), "background")
             right.append(label == next(one.label for one in segments if one.end_seconds > second))

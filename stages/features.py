@@ -3,10 +3,11 @@
 from stages.enhance import read_enhanced
 from stages.paths import FEATURES, GENERATE, INDEX
 from stages.prompts import read_prompts
-from stages.workspace import for_index, pool_of, taught_in
+from stages.workspace import for_index
 from vidlens.datasets.tables import read_index
 from vidlens.features.sampling import encode_clips
 from vidlens.features.source import FeatureSource
+from vidlens.methods.splits import examples_in, unlabelled_in
 from vidlens.params import Params
 from vidlens.prompts.texts import ClassTexts
 from vidlens.store.skipped import write_skipped
@@ -19,11 +20,10 @@ def run(params: Params) -> None:
     texts = ClassTexts.encode(source, read_prompts())
     texts.save(FEATURES)
 
-    wanted = {
-        name
-        for split in index.splits
-        for name in (*split.test, *pool_of(params, split), *taught_in(params, split))
-    }
+    wanted = {name for split in index.splits for name in split.test}
+    for split in index.splits:
+        wanted |= {video.name for video in unlabelled_in(params, index, split)}
+        wanted |= {example.video.name for example in examples_in(params, index, split)}
     videos = [video for name, video in read_enhanced(params, index).items() if name in wanted]
     class_lists = [texts.only(split.classes) for split in index.splits]
     clips = encode_clips(

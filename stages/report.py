@@ -1,7 +1,5 @@
 """Score the predictions, and write the metrics, the plots' tables and the page."""
 
-import json
-
 from stages import paths
 from vidlens.console import say
 from vidlens.datasets.tables import read_index, read_truth
@@ -9,10 +7,9 @@ from vidlens.methods import entry_of
 from vidlens.methods.background import with_background
 from vidlens.methods.evidence import load_evidence
 from vidlens.params import Params
-from vidlens.report.outcome import Outcome, summarise
+from vidlens.report.outcome import Outcome, headline, summarise, write_metrics
 from vidlens.report.page import write_report
 from vidlens.report.predictions import write_predictions
-from vidlens.store.files import replacing
 from vidlens.store.scores import Scores
 from vidlens.store.skipped import read_skipped
 
@@ -37,8 +34,7 @@ def run(params: Params) -> None:
         scores = with_background(Scores.load(paths.CLASSIFY / split.name / "scores.h5"), split.classes)
         outcomes[split.name] = Outcome(scores, truth[split.name], index.groups)
     summary = summarise(outcomes, skipped)
-    with replacing(paths.RESULTS / "metrics.json") as temporary:
-        temporary.write_text(json.dumps(summary, indent=2) + "\n")
+    write_metrics(paths.RESULTS / "metrics.json", summary)
     _write_plots(outcomes)
     evidence = load_evidence(paths.CLASSIFY / index.splits[0].name)
     page = paths.RESULTS / "report.html"
@@ -53,10 +49,7 @@ def run(params: Params) -> None:
         index.multi_label,
         index.splits[0],
     )
-    accuracy = "top-1 {top1:.1f}% (baseline {baseline_top1:.1f}%), " if "top1" in summary else ""
-    if next(iter(outcomes.values())).uneven:
-        accuracy = "balanced accuracy {balanced_accuracy:.1f}% (baseline {baseline_balanced_accuracy:.1f}%), "
-    say((accuracy + "{videos:,} videos, {skipped:,} skipped").format(**summary) + f"; see {page}")
+    say(f"{headline(summary)}; see {page}")
 
 
 def _write_plots(outcomes: dict[str, Outcome]) -> None:

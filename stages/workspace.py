@@ -13,6 +13,7 @@ from vidlens.errors import UsageError
 from vidlens.features.clips import Clips
 from vidlens.methods import entry_of
 from vidlens.methods.protocol import Lesson, Method, for_all_frames, method_of
+from vidlens.methods.splits import examples_in, gives_tags, unlabelled_in
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
 from vidlens.prompts.texts import ClassTexts
@@ -53,25 +54,8 @@ class ProjectWorkspace(Workspace):
         return {video.name: by_name[video.name] for video in videos if video.name in by_name}
 
 
-def gives_tags(params: Params, index: Index) -> bool:
-    """As in `vidlens train`, training videos with several labels teach independent tags."""
-    return index.multi_label and entry_of(params).training_labels == "used"
-
-
 def for_index(params: Params, index: Index) -> Params:
     return for_all_frames(params) if gives_tags(params, index) else params
-
-
-def pool_of(params: Params, split: Split) -> tuple[str, ...]:
-    """The videos that a method may learn from without their labels."""
-    if not entry_of(params).takes_support or params.support.source != "retrieved":
-        return ()
-    return split.train if split.train and params.support.pool == "train" else split.train + split.test
-
-
-def taught_in(params: Params, split: Split) -> dict[str, tuple[str, ...]]:
-    """The training labels that the method reads."""
-    return {} if entry_of(params).training_labels == "ignored" else split.train_labels
 
 
 def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Method, Lesson, Workspace]]:
@@ -85,12 +69,11 @@ def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Method, Lesson,
             examples = read_examples(params.support.folder, list(dict.fromkeys(classes)))
             given, skipped = [*examples, *given], examples.skipped
     for split in index.splits:
-        taught = taught_in(params, split)
         lesson = Lesson(
             split.classes,
             [example for example in given if set(example.labels) <= set(split.classes)]
-            + [Example(index.videos[name], labels, index.groups[name]) for name, labels in taught.items()],
-            [index.videos[name] for name in pool_of(params, split) if name not in taught],
+            + examples_in(params, index, split),
+            unlabelled_in(params, index, split),
             index.multi_label,
             tested=[index.videos[name] for name in split.test],
         )

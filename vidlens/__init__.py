@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from vidlens.errors import VidlensError
 
 if TYPE_CHECKING:
-    from vidlens.api import Classifier, classify, embed, search, train
+    from vidlens.api import Classifier, classify, embed, evaluate, search, train
 
-__all__ = ["Classifier", "VidlensError", "classify", "embed", "search", "train"]
+__all__ = ["Classifier", "VidlensError", "classify", "embed", "evaluate", "search", "train"]
 __version__ = "0.2.0"
 
 

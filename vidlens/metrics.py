@@ -4,6 +4,7 @@
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 Z = 1.959964
 RESAMPLES = 200
@@ -70,6 +71,12 @@ def precision_at(scores: np.ndarray, truth: np.ndarray, recalls: np.ndarray) -> 
     hits = truth[order].cumsum()[ends]
     best = np.maximum.accumulate((hits / (ends + 1))[::-1])[::-1]
     return best[np.searchsorted(hits, recalls * truth.sum() - 1e-9)]
+
+
+def overlaps(spans: ArrayLike, others: ArrayLike) -> np.ndarray:
+    """(spans,) whether each shares some time with any of the others. Both are (n, 2): start and end."""
+    (starts, ends), (other_starts, other_ends) = (np.reshape(pairs, (-1, 2)).T for pairs in (spans, others))
+    return ((starts[:, None] < other_ends) & (other_starts < ends[:, None])).any(1)
 
 
 def balanced_interval(

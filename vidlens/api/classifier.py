@@ -160,7 +160,13 @@ class Classifier:
         model.save(folder)
         self._notes.write(folder)
 
-    def _model(self, unlabelled: Sequence[Video], workspace: "Workspace") -> Model:
+    def _model(
+        self,
+        unlabelled: Sequence[Video],
+        workspace: "Workspace",
+        taught: Sequence[Example] = (),
+        tested: Sequence[Video] = (),
+    ) -> Model:
         """A saved or trained model is applied as it is. Otherwise the videos at hand are learned from too."""
         if self._fixed is None and self._saved and not self._examples:  # only now: a wrong path costs no wait
             self._fixed = method_of(self.params, self._multi_label).load(self._saved, self.params)
@@ -172,7 +178,7 @@ class Classifier:
         examples = read_examples(self._examples, classes) if self._examples else Kept[Example]()
         workspace.skipped |= examples.skipped
         pool = unlabelled if self.params.support.source == "retrieved" else ()
-        lesson = Lesson(classes, examples, pool, self._multi_label, earlier=self._saved)
+        lesson = Lesson(classes, [*examples, *taught], pool, self._multi_label, tested, self._saved)
         return learn(method_of(self.params, self._multi_label), lesson, workspace)
 
 

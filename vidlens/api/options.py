@@ -78,7 +78,9 @@ def recall_options(target: Any) -> dict[str, Any]:
 def check_use(params: Params, saved: Params | None, has_examples: bool) -> None:
     """Models that hold class texts can serve one another's methods. Any other is fixed by its training."""
     entry, trained = entry_of(params), saved and entry_of(saved)
-    is_changed = saved and saved != params.model_copy(update={"compute": saved.compute})
+    is_changed = saved and saved != params.model_copy(
+        update={"compute": saved.compute, "dataset": saved.dataset}
+    )
     if trained and not trained.reads_texts and is_changed:
         raise UsageError(f"A {trained.title} model takes only compute settings, and no more examples.")
     if entry.training_labels == "required" and entry != trained:

@@ -50,7 +50,7 @@ def check_outputs(
         written += [model / name for name in MODEL_FILES]
     _check_apart(written)
     targets = {Path(os.path.realpath(path)): path for path in written}
-    replaced = {_identity(target): path for target, path in targets.items() if os.path.isfile(target)}
+    replaced = {_identity(target): path for target, path in targets.items() if target.is_file()}
     values = params.model_dump()
     named = [value for value in flatten(values).values() if isinstance(value, Path)]
     sources = [*inputs, *named, *dict(weight_sources(values)).values()]
@@ -78,7 +78,7 @@ def _check_apart(outputs: Iterable[Path]) -> None:
     """No two are one file, and none stands where another needs a folder."""
     taken: dict[object, Path] = {}
     for target, path in sorted((Path(os.path.realpath(path)), path) for path in outputs):
-        identity = _identity(target) if os.path.isfile(target) else target
+        identity = _identity(target) if target.is_file() else target
         if others := [taken[place] for place in (identity, *target.parents) if place in taken]:
             raise UsageError(f"The outputs {others[0]} and {path} would overwrite one another.")
         taken[identity] = taken[target] = path
@@ -92,7 +92,7 @@ def _identity(file: Path) -> tuple[int, int]:
 
 def _files_in(path: Path) -> Iterator[Path]:
     """The file itself, or those under the folder, through links."""
-    if os.path.isfile(path):
+    if path.is_file():
         yield path
     visited = set()
     for folder, inner, names in os.walk(path, followlinks=True):

@@ -17,7 +17,7 @@ from vidlens.api.options import (
 )
 from vidlens.console import format_table, say
 from vidlens.datasets.build import read_training_set
-from vidlens.datasets.classes import ClassList, check_class_names, read_class_list
+from vidlens.datasets.classes import ClassList, check_class_names
 from vidlens.datasets.examples import Example
 from vidlens.errors import UnreadableVideo, UsageError
 from vidlens.methods import METHODS, entry_of
@@ -73,11 +73,8 @@ def train(
     if saved:
         check_use(params, saved, has_examples=True)
     names = ClassList(check_class_names(labels)) if labels is not None else None
-    file = params.dataset.labels_file
     multi_label = multi_label or bool(facts.get("multi_label"))
-    index = read_training_set(
-        params.dataset, read_class_list(file) if file else names, saved_classes(earlier), multi_label
-    )
+    index = read_training_set(params.dataset, names, saved_classes(earlier), multi_label)
     if index.multi_label:
         params = tag_options(params, was_trained_for_tags=True)
     if index.spans and not saved and "motion.frames" not in (settings or {}):

@@ -17,6 +17,7 @@ for command in (
     classify.classify,
     classify.search,
     train.train,
+    classify.evaluate,
     project.init,
     project.preset,
     project.demo,

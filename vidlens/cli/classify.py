@@ -9,6 +9,8 @@ from typer import Argument, Option
 
 from vidlens.cli.options import (
     SOME_SKIPPED,
+    Annotations,
+    LabelledVideos,
     Labels,
     LabelsFile,
     MultiLabel,
@@ -32,23 +34,27 @@ Out = Annotated[
     ),
 ]
 Report = Annotated[Path | None, path_option("Also write an HTML report.")]
+SavedModel = Annotated[Path | None, path_option("A saved model, such as results/model.", "DIR")]
+Method = Annotated[
+    str | None,
+    Option(
+        metavar="auto|testv|zero-shot", help="With auto, the default, the videos inform each other's labels."
+    ),
+]
+Support = Annotated[Path | None, path_option("Labelled examples, one folder per class.", "DIR")]
+Prompts = Annotated[Path | None, path_option("Your descriptions of the classes (YAML or JSON).")]
+Unknown = Annotated[bool, Option("--unknown", help='Answer "unknown" where no class fits.')]
 
 
 def classify(
     paths: Paths,
     labels: Labels = None,
     labels_file: LabelsFile = None,
-    model: Annotated[Path | None, path_option("A saved model, such as results/model.", "DIR")] = None,
-    method: Annotated[
-        str | None,
-        Option(
-            metavar="auto|testv|zero-shot",
-            help="With auto, the default, the videos inform each other's labels.",
-        ),
-    ] = None,
-    support: Annotated[Path | None, path_option("Labelled examples, one folder per class.", "DIR")] = None,
-    prompts: Annotated[Path | None, path_option("Your descriptions of the classes (YAML or JSON).")] = None,
-    unknown: Annotated[bool, Option("--unknown", help='Answer "unknown" where no class fits.')] = False,
+    model: SavedModel = None,
+    method: Method = None,
+    support: Support = None,
+    prompts: Prompts = None,
+    unknown: Unknown = False,
     multi_label: MultiLabel = False,
     recall: Recall = None,
     timeline: Annotated[bool, Option("--timeline", help="Cut videos into labelled segments.")] = False,
@@ -66,30 +72,22 @@ def classify(
     """
     from vidlens.api import Classifier
     from vidlens.api.outputs import check_outputs
-    from vidlens.datasets.classes import parse_class_names, read_class_names
+    from vidlens.datasets.classes import read_class_names
     from vidlens.methods.background import is_background
-    from vidlens.params.override import parse_settings
     from vidlens.report.predictions import write_predictions
 
-    if [labels, labels_file, model].count(None) != 2:
-        raise UsageError("Give exactly one of --labels, --labels-file and --model.")
     if timeline and save_model:
         raise UsageError("--timeline cannot be combined with --save-model.")
-    if prompts and model:
-        raise UsageError("A saved model has its class texts, so --prompts cannot be combined with --model.")
-    names = None if labels is None else parse_class_names(labels)
-    if labels_file:
-        names = read_class_names(labels_file)
-    changes = parse_settings(settings or []) | ({"prompts.file": prompts} if prompts else {})
+    names = _class_names(labels, labels_file, model)
     classifier = Classifier(
-        names,
+        read_class_names(labels_file) if labels_file else names,
         model=model,
         method=method,
         support=support,
         unknown=unknown,
         multi_label=multi_label,
         recall=parse_recall(recall),
-        settings=changes,
+        settings=_settings(settings, prompts, model),
     )
     inputs = [*paths, labels_file, model]
     check_outputs(
@@ -108,6 +106,50 @@ def classify(
         write_predictions(scores, results.score_columns())
     done = len({row.video for row in results})
     _finish(f"{done:,} classified, {len(results.skipped):,} skipped{where}", results.skipped, failure)
+
+
+def evaluate(
+    path: LabelledVideos,
+    annotations: Annotations = None,
+    labels: Labels = None,
+    labels_file: LabelsFile = None,
+    model: SavedModel = None,
+    method: Method = None,
+    support: Support = None,
+    prompts: Prompts = None,
+    unknown: Unknown = False,
+    multi_label: MultiLabel = False,
+    recall: Recall = None,
+    out: Annotated[Path | None, path_option("Also write the figures to a .json file.")] = None,
+    report: Report = None,
+    settings: Settings = None,
+) -> None:
+    """Measure a model, or class names, on labelled videos or spans.
+
+    Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some videos were skipped.
+    """
+    from vidlens import api
+    from vidlens.report.outcome import headline
+
+    evaluation, failure = _even_if_not_written(
+        lambda: api.evaluate(
+            path,
+            annotations,
+            labels=_class_names(labels, labels_file, model),
+            labels_file=labels_file,
+            out=out,
+            report=report,
+            model=model,
+            method=method,
+            support=support,
+            unknown=unknown,
+            multi_label=multi_label,
+            recall=parse_recall(recall),
+            settings=_settings(settings, prompts, model),
+        )
+    )
+    print_table(evaluation.per_class, decimals=1)
+    _finish(headline(evaluation), evaluation.skipped, failure)
 
 
 def search(
@@ -138,6 +180,23 @@ def search(
     )
     where = _put_out(hits, out, [like.stem if like else str(text)], paths)
     _finish(f"{len(hits):,} found, {len(hits.skipped):,} skipped{where}", hits.skipped, failure)
+
+
+def _class_names(labels: str | None, labels_file: Path | None, model: Path | None) -> list[str] | None:
+    """Those of --labels."""
+    from vidlens.datasets.classes import parse_class_names
+
+    if [labels, labels_file, model].count(None) != 2:
+        raise UsageError("Give exactly one of --labels, --labels-file and --model.")
+    return None if labels is None else parse_class_names(labels)
+
+
+def _settings(settings: list[str] | None, prompts: Path | None, model: Path | None) -> dict[str, Any]:
+    from vidlens.params.override import parse_settings
+
+    if prompts and model:
+        raise UsageError("A saved model has its class texts, so --prompts cannot be combined with --model.")
+    return parse_settings(settings or []) | ({"prompts.file": prompts} if prompts else {})
 
 
 def _even_if_not_written(call: Callable[[], Any]) -> tuple[Any, VidlensError | None]:

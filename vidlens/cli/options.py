@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from vidlens.console import format_table
 from vidlens.errors import UsageError
@@ -17,6 +17,9 @@ def path_option(help: str, metavar: str = "FILE") -> Any:
     return Option(help=help, metavar=metavar)
 
 
+LabelledVideos = Annotated[
+    Path, Argument(metavar="PATH", help="A folder of videos: one folder per class, or see --annotations.")
+]
 Labels = Annotated[str | None, Option(metavar='"A,B,C"', help="The class names.")]
 LabelsFile = Annotated[Path | None, path_option("The class names, one a line.")]
 Annotations = Annotated[
@@ -39,8 +42,8 @@ def parse_recall(text: str | None) -> tuple[str, float] | None:
     return match[1].strip(), float(match[2]) / (100 if match[3] else 1)
 
 
-def print_table(columns: dict[str, list[Any]]) -> None:
+def print_table(columns: dict[str, list[Any]], decimals: int = 3) -> None:
     """Aligned for a terminal, and tab-separated for a pipe."""
-    table = format_table(columns, aligned=sys.stdout.isatty())
+    table = format_table(columns, aligned=sys.stdout.isatty(), decimals=decimals)
     encoding = sys.stdout.encoding or "utf-8"  # a pipe's may lack some letters, which must not cost the rows
     print(table.encode(encoding, "backslashreplace").decode(encoding), flush=True)

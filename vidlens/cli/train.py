@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from vidlens.cli.options import (
     SOME_SKIPPED,
     Annotations,
+    LabelledVideos,
     Labels,
     LabelsFile,
     MultiLabel,
@@ -22,9 +23,7 @@ from vidlens.console import say
 
 
 def train(
-    path: Annotated[
-        Path, Argument(metavar="PATH", help="A folder of videos: one folder per class, or see --annotations.")
-    ],
+    path: LabelledVideos,
     save_model: Annotated[Path, path_option("Where to save the model, for classify --model.", "DIR")],
     annotations: Annotations = None,
     labels: Labels = None,

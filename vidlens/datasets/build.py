@@ -1,5 +1,6 @@
 """From a folder of videos and any annotations to the index and, apart from it, the test labels."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -26,11 +27,32 @@ def build_index(params: DatasetParams, training_labels: str) -> tuple[Index, dic
 
     training_labels: "ignored", "used" or "required". Then videos that are not divided get divided.
     """
-    must_train = training_labels == "required"
     if not params.videos.is_dir():
         raise UsageError(f"dataset.videos: {params.videos} is not a folder.")
-    videos, listings = _gather(params, read_class_list(params.labels_file) if params.labels_file else None)
-    skipped = videos.skipped
+    return _divide(params, *_gather(params, None), training_labels)
+
+
+def read_test_set(
+    params: DatasetParams, classes: ClassList | None, known: Sequence[str], training_labels: str
+) -> tuple[Index, dict[str, Labels]]:
+    """As `build_index`, with classes that start with those `known`, in their spelling.
+
+    If the test videos have spans, the index has only those videos, and all their labels are in its `spans`.
+    """
+    videos, listings = _gather(params, classes)
+    listings = [_with_known(listing, known) for listing in listings]
+    train, test = given_sides(listings[0].rows)
+    rows = [row for row in listings[0].rows if row.video in (test or train)]
+    if not any(row.span for row in rows):
+        return _divide(params, videos, listings, training_labels)
+    rows = [row._replace(span=(0, math.inf)) if row.label and not row.span else row for row in rows]
+    return _undivided(videos, replace(listings[0], rows=rows)), {}
+
+
+def _divide(
+    params: DatasetParams, videos: KeptByName[Video], listings: list[Listing], training_labels: str
+) -> tuple[Index, dict[str, Labels]]:
+    must_train, skipped = training_labels == "required", videos.skipped
     clip_rows = _training_clips(
         [row for listing in listings for row in listing.rows], videos, training_labels
     )
@@ -80,16 +102,25 @@ def read_training_set(
     if train and (held := [row for row in listing.rows if row.part and row.video in test]):
         say(f"{len({row.video for row in held}):,} test videos are not trained on.")
         listing = replace(listing, rows=[row for row in listing.rows if not (row.part and row.video in test)])
-    if not (labelled := {row.video for row in listing.rows if row.label}):
+    if not any(row.label for row in listing.rows):
         raise UsageError(f"No video in {params.videos} has a label. Give class folders, or annotations.")
-    if known:
-        seen = {row.label: row.where for row in listing.rows if row.label}
-        new = listing.classes.names if listing.classes else sorted(seen)
-        meant = listing.classes.resolve(seen) if listing.classes else {}
-        rows = [row._replace(label=meant.get(row.label, row.label)) for row in listing.rows]
-        listing = replace(listing, rows=rows, classes=ClassList(check_class_names([*known, *new])))
-    listing = replace(listing, multi_label=listing.multi_label or multi_label)
-    names, rows = _name_classes(listing, labelled, "required")
+    listing = _with_known(listing, known)
+    return _undivided(videos, replace(listing, multi_label=listing.multi_label or multi_label))
+
+
+def _with_known(listing: Listing, known: Sequence[str]) -> Listing:
+    """Its classes are those `known`, then any others that it has."""
+    if not known:
+        return listing
+    seen = {row.label: row.where for row in listing.rows if row.label}
+    new = listing.classes.names if listing.classes else sorted(seen)
+    meant = listing.classes.resolve(seen) if listing.classes else {}
+    rows = [row._replace(label=meant.get(row.label, row.label)) for row in listing.rows]
+    return replace(listing, rows=rows, classes=ClassList(check_class_names([*known, *new])))
+
+
+def _undivided(videos: KeptByName[Video], listing: Listing) -> Index:
+    names, rows = _name_classes(listing, {row.video for row in listing.rows if row.label}, "required")
     labels, spans = _whole_labels(rows), gather_spans(rows)
     unlabelled = {row.video for row in rows} - labels.keys() - spans.keys()
     split = Split("all", names, tuple(sorted(labels)), tuple(sorted(unlabelled)), labels)
@@ -100,7 +131,8 @@ def read_training_set(
 
 
 def _gather(params: DatasetParams, classes: ClassList | None) -> tuple[KeptByName[Video], list[Listing]]:
-    """The videos, and the chosen splits with each row naming one of them."""
+    """The videos, and the chosen splits with each row naming one. A labels file overrules `classes`."""
+    classes = read_class_list(params.labels_file) if params.labels_file else classes
     listings = read_annotations(params.annotations, params.format, classes) if params.annotations else None
     on_disk = find_videos([params.videos])
     videos = KeptByName({video.name: video for video in on_disk}, on_disk.skipped)

@@ -14,6 +14,7 @@ from vidlens.store.files import replacing
 from vidlens.store.formats import check_stamp, stamp
 from vidlens.store.hdf5 import read_arrays
 from vidlens.store.tables import read_table
+from vidlens.video.tables import read_videos
 
 CARRIED = "./weights/"  # starts the path of weights that were copied into the folder
 
@@ -58,6 +59,15 @@ def read_manifest(folder: Path) -> tuple[Params, dict[str, Any]]:
 def saved_classes(folder: Path | None) -> list[str]:
     """Of a model that holds class texts."""
     return read_arrays(folder / "texts.h5", "texts")[0]["classes"] if folder else []
+
+
+def trained_on(folder: Path) -> set[str] | None:
+    """The `content` of each video whose labels the model was given. None if it keeps no record of them."""
+    if (folder / "support.parquet").exists():
+        videos, columns = read_videos(folder / "support.parquet")
+        return {video.content for video, given in zip(videos, columns["given"], strict=True) if given}
+    contents = read_manifest(folder)[1].get("trained_on")
+    return set(contents) if contents else None
 
 
 def _supports_every_class(folder: Path) -> bool:

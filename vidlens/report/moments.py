@@ -32,12 +32,13 @@ def write_segments_report(
     videos: Sequence[Video],
     taught: Iterable[Taught],
     params: ReportParams,
+    **values: Any,
 ) -> None:
-    """The timelines of every class but the background."""
+    """The timelines of every class but the background. values: any `tables` and `warnings` above them."""
     shown = [number for number, name in enumerate(segments.classes) if not is_background(name)]
     classes, named = [segments.classes[number] for number in shown], {video.name: video for video in videos}
-    scores = segments.scores[:, shown]
-    write_timeline_report(path, segments.columns(), classes, named, segments.skipped, scores, taught, params)
+    columns, scores = segments.columns(), segments.scores[:, shown]
+    write_timeline_report(path, columns, classes, named, segments.skipped, scores, taught, params, **values)
 
 
 def write_timeline_report(
@@ -49,6 +50,7 @@ def write_timeline_report(
     scores: np.ndarray | None = None,
     taught: Iterable[Taught] = (),
     params: ReportParams = ReportParams(),  # noqa: B008
+    **values: Any,
 ) -> None:
     """columns: video, start_seconds, end_seconds, label or labels, and score. scores: (rows, classes)."""
     items = _items(columns, classes, scores if len(classes) > 1 else None)
@@ -62,7 +64,7 @@ def write_timeline_report(
         for place in teaching_order(guessed[rows], 2 * params.queue)
     ]
     review = replace(review, queue=queue[: 2 * params.queue])
-    _write(path, review, skipped, params, query=None, totals=_totals(items, classes))
+    _write(path, review, skipped, params, query=None, totals=_totals(items, classes), **values)
 
 
 def write_search_report(

@@ -1,8 +1,10 @@
 """One split's scores beside its labels, and the figures that follow from them."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 
 from vidlens import metrics
 from vidlens.datasets.index import Labels
+from vidlens.store.files import write_file
 from vidlens.store.scores import Scores
 
 UNKNOWN = "(unknown)"  # stands for the prediction of a video that fits no class
@@ -17,6 +20,14 @@ UNEVEN = 2  # the largest class has more than this many times the videos of the 
 RAREST = 6  # classes whose precision is shown against their recall
 RECALLS = (50, 80, 90, 95)
 LEADING = ("balanced_accuracy", "baseline_balanced_accuracy", "balanced_gain", "map", "baseline_map")
+HEADLINES = {  # by a key that only such a summary has: of spans, tags, uneven classes, and any other labels
+    "events": "{found:,} of {events:,} events found, {false_alarms_per_hour:,.1f} false alarms an hour, ",
+    "map_low": "mAP {map:.1f}% (baseline {baseline_map:.1f}%), ",
+    "precision_at_recall": (
+        "balanced accuracy {balanced_accuracy:.1f}% (baseline {baseline_balanced_accuracy:.1f}%), "
+    ),
+    "top1": "top-1 {top1:.1f}% (baseline {baseline_top1:.1f}%), ",
+}
 
 
 @dataclass(frozen=True)
@@ -169,11 +180,8 @@ class Outcome:
                 "mean_score": scores.sum(0, where=chosen) / chosen.sum(0),
             }
         counts = {"videos": sizes.tolist(), "predicted": chosen.sum(0).tolist()}
-        percent = {
-            name: [None if np.isnan(value) else round(100 * float(value), 2) for value in values]
-            for name, values in shares.items()
-        }
-        return {"class": list(self._columns)} | counts | percent
+        percents = {name: [*map(percent, values)] for name, values in shares.items()}
+        return {"class": list(self._columns)} | counts | percents
 
     @cached_property
     def confusion(self) -> list[tuple[str, str]]:
@@ -184,6 +192,10 @@ class Outcome:
             for row, labels in zip(self.labelled, self._true_labels, strict=True)
             for label in labels
         ]
+
+
+def percent(share: float) -> float | None:
+    return None if np.isnan(share) else round(100 * float(share), 2)
 
 
 def summarise(outcomes: Mapping[str, Outcome], skipped: Mapping[str, str]) -> dict[str, Any]:
@@ -208,3 +220,13 @@ def summarise(outcomes: Mapping[str, Outcome], skipped: Mapping[str, str]) -> di
             name: {key: round(value, 2) for key, value in figures.items()} for name, figures in scored.items()
         }
     return summary
+
+
+def write_metrics(path: Path, summary: Mapping[str, Any]) -> None:
+    write_file(path, f"{json.dumps(summary, indent=2)}\n".encode())
+
+
+def headline(summary: Mapping[str, Any]) -> str:
+    """The figure that says the most, and the counts."""
+    lead = next((line for key, line in HEADLINES.items() if key in summary), "")
+    return (lead + "{videos:,} videos, {skipped:,} skipped").format(**summary)

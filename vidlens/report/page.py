@@ -33,6 +33,7 @@ def write_report(
     params: ReportParams = ReportParams(),  # noqa: B008
     multi_label: bool = False,
     split: Split | None = None,
+    warnings: Sequence[str] = (),
 ) -> None:
     """`outcomes` is by split name. The headline covers all splits; the rest, like `evidence`, the first.
 
@@ -51,6 +52,7 @@ def write_report(
         "clips.html",
         review.for_script(path, [*review.queue, *shown] if pictures else []),
         skipped,
+        warnings=warnings,
         method=method.title,
         baseline=method.baseline,
         summary=summarise(outcomes, skipped),

@@ -26,7 +26,7 @@ def write_page(
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     script = "\n".join((files("vidlens.report") / "templates" / name).read_text("utf-8") for name in SCRIPTS)
     page = templates.get_template(template).render(
-        values,
+        {"tables": (), "warnings": ()} | values,
         version=__version__,
         review=review,
         script=script,

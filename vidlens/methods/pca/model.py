@@ -60,6 +60,7 @@ class PcaModel:
     baseline_threshold: float | None
     curves: Sequence[Mapping[str, Any]] = ()
     tables: Sequence[Table] = ()
+    trained_on: Sequence[str] = ()  # the content of each example
     _networks: dict[str, Network] = field(default_factory=dict)
     steps: ClassVar[Mapping[str, Step]] = {
         "percept": steps.percept,
@@ -86,7 +87,9 @@ class PcaModel:
             params = override(params, {"pca.adapter.knowledge": "none"}, "params.yaml")
         curves = [{"model": name} | row for name, run in runs.items() for row in run.curve]
         chat = Chat.read(params.caption, lesson.classes, lesson.multi_label)
-        return cls(params, chat, weights, kept.threshold, runs["baseline"].threshold, curves, [choice.table])
+        thresholds = kept.threshold, runs["baseline"].threshold
+        contents = sorted({example.video.content for example in lesson.examples})
+        return cls(params, chat, weights, *thresholds, curves, [choice.table], contents)
 
     @property
     def objective(self) -> Objective:
@@ -158,6 +161,7 @@ class PcaModel:
             threshold=self.threshold,
             baseline_threshold=self.baseline_threshold,
             tables=[asdict(table) for table in self.tables],
+            trained_on=self.trained_on,
         )
 
     @classmethod
@@ -167,4 +171,5 @@ class PcaModel:
         files = (BASELINE, ADAPTED, percept.WEIGHTS) if params.pca.adapter.uses_any else (BASELINE,)
         weights = {file: read_checkpoint(folder / file) for file in files}
         tables = [Table(**table) for table in facts.get("tables", ())]
-        return cls(params, chat, weights, facts["threshold"], facts.get("baseline_threshold"), tables=tables)
+        thresholds = facts["threshold"], facts.get("baseline_threshold")
+        return cls(params, chat, weights, *thresholds, tables=tables, trained_on=facts.get("trained_on", ()))
