@@ -137,9 +137,11 @@ class Classifier:
             results = self._segments(given, workspace)
             if page and results:
                 with keeping(results, page):
-                    from vidlens.report.moments import write_segments_report
+                    from vidlens.report.moments import write_timeline_report
 
-                    write_segments_report(page, results, given, self._notes.taught, self.params.report)
+                    named = {video.name: video for video in given}
+                    run = results.columns(), results.classes, named, results.skipped, results.scores
+                    write_timeline_report(page, *run, self._notes.taught, self.params.report)
         return results
 
     def _segments(self, videos: Sequence[Video], workspace: "Workspace") -> Results[Segment]:

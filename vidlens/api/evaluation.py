@@ -111,7 +111,7 @@ class _Examiner(Classifier):
         if lacking and labels.isdisjoint(known):
             raise UsageError(f"{message}. Its classes are {', '.join(known)[:200]}.")
         if lacking:
-            self.warnings.append(f"{message}. What has such a label counts as missed.")
+            self.warnings.append(f"{message}. Such labels count as missed.")
 
     def _leave_out(self, taught: set[str] | None, labelled: Collection[str], index: Index) -> None:
         """Skips the videos that the model was trained on, unless there are no others."""
@@ -152,8 +152,8 @@ class _Examiner(Classifier):
         footage = workspace.scan([index.videos[name] for name in index.spans if name not in index.skipped])
         _check_some_read(len(footage), workspace.skipped)
         spans = {one.video.name: with_gaps(one, index) for one in footage}
-        videos = [one.video for one in footage]
-        segments = self._segments(videos, workspace)
+        videos = {one.video.name: one.video for one in footage}
+        segments = self._segments(list(videos.values()), workspace)
         _check_some_read(count := len({segment.video for segment in segments}), workspace.skipped)
         classes = [name for name in index.splits[0].classes if not is_background(name)]
         figures = event_figures(segments, spans, classes)
@@ -162,11 +162,13 @@ class _Examiner(Classifier):
         evaluation = self._finished(counts | figures, table.columns, workspace.skipped)
         if self.page:
             with keeping(evaluation, self.page):
-                from vidlens.report.moments import write_segments_report
+                from vidlens.report.moments import write_timeline_report
 
                 given = [row for one in footage for row in as_taught(one, spans[one.video.name])]
-                shown = {"tables": [table], "warnings": self.warnings}
-                write_segments_report(self.page, segments, videos, given, self.params.report, **shown)
+                run = segments.columns(), segments.classes, videos, segments.skipped, segments.scores
+                write_timeline_report(
+                    self.page, *run, given, self.params.report, tables=[table], warnings=self.warnings
+                )
         return evaluation
 
     def _finished(

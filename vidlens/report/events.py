@@ -47,7 +47,7 @@ def event_figures(
 
 def event_table(per_class: Mapping[str, Mapping[str, Any]]) -> Table:
     rows = [{"class": name, **figures} for name, figures in per_class.items()]
-    text = "An event is found if a segment of its class overlaps it. Any other such segment is false."
+    text = "An event is found if a segment of its class overlaps it. Other segments are false alarms."
     return Table("Events", text, {key: [row[key] for row in rows] for key in rows[0]})
 
 

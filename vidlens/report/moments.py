@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -19,26 +20,10 @@ from vidlens.report.pictures import is_present
 from vidlens.report.predictions import Columns, rows_of
 from vidlens.report.render import write_page
 from vidlens.report.review import Item, Review, guesses_of
-from vidlens.results import Results, Segment
 from vidlens.video.decode import duration_seconds
 from vidlens.video.source import Video
 
 MEASURED = 200  # videos whose length is read; any other's timeline ends with its last moment
-
-
-def write_segments_report(
-    path: Path,
-    segments: Results[Segment],
-    videos: Sequence[Video],
-    taught: Iterable[Taught],
-    params: ReportParams,
-    **values: Any,
-) -> None:
-    """The timelines of every class but the background. values: any `tables` and `warnings` above them."""
-    shown = [number for number, name in enumerate(segments.classes) if not is_background(name)]
-    classes, named = [segments.classes[number] for number in shown], {video.name: video for video in videos}
-    columns, scores = segments.columns(), segments.scores[:, shown]
-    write_timeline_report(path, columns, classes, named, segments.skipped, scores, taught, params, **values)
 
 
 def write_timeline_report(
@@ -52,8 +37,13 @@ def write_timeline_report(
     params: ReportParams = ReportParams(),  # noqa: B008
     **values: Any,
 ) -> None:
-    """columns: video, start_seconds, end_seconds, label or labels, and score. scores: (rows, classes)."""
-    items = _items(columns, classes, scores if len(classes) > 1 else None)
+    """columns: video, start_seconds, end_seconds, label or labels, and score. scores: (rows, classes).
+
+    The background is shown as no class. values: any `tables` and `warnings`, which go above the timelines.
+    """
+    shown = [not is_background(name) for name in classes]
+    classes = list(compress(classes, shown))
+    items = _items(columns, classes, scores[:, shown] if scores is not None and len(classes) > 1 else None)
     several = "labels" in columns or any(len(item.predicted or ()) > 1 for item in items)
     readable = {name: video for name, video in videos.items() if name not in skipped}
     review = Review("timeline", classes, readable, items, [], several).with_taught(taught)
