@@ -1,7 +1,8 @@
 """Moving a call into a helper process, out of the way of Python's lock.
 
 The processes run this module, never the user's script, which therefore needs no `__main__` guard. Each serves
-one thread at a time, so the death of one costs one call.
+one thread at a time, so the death of one costs one call. A pool such as loky's takes several times as long
+to hand frames back, and its processes outlive a caller that is killed.
 """
 
 import atexit
@@ -10,7 +11,6 @@ import os
 import pickle
 import select
 import socket
-import struct
 import subprocess
 import sys
 import threading
@@ -18,11 +18,9 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import accumulate, pairwise
+from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, TypeVar
-
-import numpy as np
 
 from vidlens.errors import UnreadableVideo, VidlensError
 from vidlens.store.cache import cache_root
@@ -32,7 +30,6 @@ Result = TypeVar("Result")
 
 START_SECONDS = 0.25  # what a process costs to start; a thread first works that long itself
 IDLE_SECONDS = 120  # then a process ends
-HEADER = struct.Struct("<2Q")  # of a message: its parts, and its bytes
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
@@ -59,9 +56,9 @@ def offload(function: Callable[..., Result], *arguments: Any) -> Result:
             _thread.spent_seconds += time.perf_counter() - start
             return result
         try:
-            _send(process.socket, (Path.cwd(), cache_root(), function, arguments))
-            result, error = _receive(process.socket)
-        except (ConnectionError, EOFError):
+            _send(process.stream, (Path.cwd(), cache_root(), function, arguments))
+            result, error = pickle.load(process.stream)
+        except (ConnectionError, EOFError, pickle.UnpicklingError):
             process.stop()
             _thread.spent_seconds = START_SECONDS  # what may have killed it must not run in this process
             continue
@@ -80,9 +77,10 @@ def stop_processes() -> None:
 
 class _Process:
     def __init__(self, module: str) -> None:
-        self.socket, other_end = socket.socketpair()
+        our_end, other_end = socket.socketpair()
         paths = os.pathsep.join(str(Path(path).absolute()) for path in sys.path)
-        with other_end:
+        with our_end, other_end:
+            self.stream = our_end.makefile("rwb")  # which keeps the socket open
             self.popen = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, module],
                 env=os.environ | ONE_THREAD | {"PYTHONPATH": paths},
@@ -91,12 +89,13 @@ class _Process:
                 stderr=subprocess.DEVNULL,
                 process_group=0,  # Ctrl-C is for the caller; this ends when its socket closes
             )
-        _receive(self.socket)
+        pickle.load(self.stream)
 
     def stop(self) -> None:
-        self.socket.close()
         self.popen.kill()
         self.popen.wait()
+        with suppress(ConnectionError):  # it tries to send what is left
+            self.stream.close()
 
 
 def _take(module: str) -> _Process | None:
@@ -119,51 +118,29 @@ def _code_is_as_imported() -> bool:
     return not any(STARTED < Path(file).stat().st_mtime <= time.time() for file in files if file)
 
 
-def _send(connection: socket.socket, value: object) -> None:
-    """Arrays go as they lie in memory."""
-    buffers: list[pickle.PickleBuffer] = []
-    parts = [memoryview(pickle.dumps(value, 5, buffer_callback=buffers.append))]
-    parts += [buffer.raw() for buffer in buffers]
-    sizes = np.array([len(part) for part in parts], np.int64)
-    connection.sendall(HEADER.pack(len(parts), sizes.nbytes + sizes.sum()) + sizes.tobytes() + parts[0])
-    for part in parts[1:]:
-        connection.sendall(part)
-
-
-def _receive(connection: socket.socket) -> Any:
-    count, size = HEADER.unpack(_read(connection, HEADER.size))
-    body = _read(connection, size)
-    edges = accumulate(np.frombuffer(body, np.int64, count).tolist(), initial=8 * count)
-    pickled, *buffers = (body[start:end] for start, end in pairwise(edges))
-    return pickle.loads(pickled, buffers=buffers)
-
-
-def _read(connection: socket.socket, size: int) -> memoryview:
-    data, filled = np.empty(size, np.uint8).data, 0
-    while filled < size:  # usually once, so Python's lock is let go for the whole transfer
-        if not (received := connection.recv_into(data[filled:], 0, socket.MSG_WAITALL)):
-            raise EOFError
-        filled += received
-    return data
+def _send(stream: BufferedIOBase, value: object) -> None:
+    pickle.dump(value, stream, protocol=5)  # in which arrays go as they lie in memory
+    stream.flush()
 
 
 def _serve(connection: socket.socket) -> None:
     threading.Thread(target=_end_with_the_caller, args=[connection], daemon=True).start()
-    _send(connection, "ready")
+    stream = connection.makefile("rwb")
+    _send(stream, "ready")
     while select.select([connection], [], [], IDLE_SECONDS)[0]:
-        folder, cache, function, arguments = _receive(connection)
-        os.environ["VIDLENS_CACHE"] = str(cache)
-        result = None
-        failure: Exception | None = None
-        try:
-            os.chdir(folder)
-            result = function(*arguments)
-        except VidlensError as error:
-            failure = error
-        except Exception as error:
+        _send(stream, _outcome(*pickle.load(stream)))
+
+
+def _outcome(folder: Path, cache: Path, function: Callable[..., Any], arguments: Any) -> tuple[Any, Any]:
+    """The call's result and its error, of which one is None."""
+    os.environ["VIDLENS_CACHE"] = str(cache)
+    try:
+        os.chdir(folder)
+        return function(*arguments), None
+    except Exception as error:
+        if not isinstance(error, VidlensError):
             error.add_note(traceback.format_exc())
-            failure = error
-        _send(connection, (result, failure))
+        return None, error
 
 
 def _end_with_the_caller(connection: socket.socket) -> None:
@@ -178,7 +155,7 @@ def _forget_the_parents() -> None:
     """After a fork, as in a DataLoader."""
     _thread.may_offload = False
     while _idle:
-        _idle.pop().socket.close()
+        _idle.pop().stream.close()
 
 
 if os.name == "posix":
