@@ -42,7 +42,7 @@ def test_an_unreadable_group_is_named_and_the_rest_finish(task, capsys):
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-1], lambda data: data[:-1] + b"x"])
 def test_a_damaged_item_is_computed_again(task, cache, damage):
     squares(task, {"a": [5]})
-    [file] = cache.glob("items/squares/*/*")
+    [file] = cache.glob("items/squares/*")
     file.write_bytes(damage(file.read_bytes()))
     assert squares(task, {"a": [5]}) == [("a", [25])]
     assert len(task.done()) == 2

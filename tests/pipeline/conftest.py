@@ -1,6 +1,8 @@
 """One small project, run to the end by each method. Tests work on copies of it."""
 
 import shutil
+import sqlite3
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from tests.pipeline import warm
 from tests.projects import class_folders, make_project
 from tests.tiny import tiny_siglip
 from tests.tiny_generators import tiny_generator
-from vidlens.store.cache import PACKS, pack_in
+from vidlens.store.database import DATABASE
 
 
 @pytest.fixture(scope="session")
@@ -50,11 +52,11 @@ class Run:
         for folder in (folder for folder in self.cache.glob("items/*") if folder.name != "digests"):
             for file in folder.glob("??/[!.]*"):
                 items[folder.name, file.name] = folder.name == "checkpoints" or file.stat().st_mtime_ns
-            for number in range(PACKS):
-                entries = pack_in(str(folder), number).entries()
-                items |= {
-                    (folder.name, head): offset for head, offset in entries[["head", "offset"]].tolist()
-                }
+            # A run may have been killed before it made the file or its table.
+            address = f"{(folder / DATABASE).as_uri()}?mode=rw"
+            with suppress(sqlite3.OperationalError), closing(sqlite3.connect(address, uri=True)) as database:
+                rows = database.execute("SELECT name, rowid FROM items")
+                items |= {(folder.name, name): row for name, row in rows}
         return items
 
     def copy(self, folder, monkeypatch):

@@ -137,7 +137,7 @@ def test_killed_at_a_random_point_then_out_of_disk(cold, method, name):
 def test_damaged_items_are_made_again(method, request):
     run = request.getfixturevalue(f"{method}_run")
     outputs, chance = run.outputs(), random.Random(0)
-    for file in sorted([*run.cache.glob("items/*/*/*"), *run.cache.glob("items/*/*.index")])[::2]:
+    for file in sorted([*run.cache.glob("items/*/*/*"), *run.cache.glob("items/*/*.sqlite")])[::2]:
         data = bytearray(file.read_bytes())
         data[chance.randrange(len(data))] ^= 1
         file.write_bytes(chance.choice([data, data[: len(data) // 2], b""]))

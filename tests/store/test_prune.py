@@ -1,11 +1,12 @@
 import os
+import resource
 import subprocess
 import time
 
 import numpy as np
 import pytest
 
-from vidlens.errors import UsageError
+from vidlens.errors import UsageError, VidlensError
 from vidlens.store.cache import ItemCache, scratch_folder
 from vidlens.store.prune import cache_sizes, prune_cache
 
@@ -78,6 +79,17 @@ def test_pruning_small_items_frees_their_disk(cache):
     assert sum(number in ItemCache("texts") for number in range(2000)) == cache_sizes()["texts"].items
 
 
+def test_a_disk_too_full_to_prune_some_is_named_and_a_whole_kind_can_still_go():
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        with pytest.raises(VidlensError, match=r"frames/items\.sqlite cannot be written"):
+            prune_cache(["frames"], max_bytes=220_000)
+        assert left()[0] == [0, 1, 2, 3] and prune_cache(["frames"]).items == 4
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
 def test_a_misspelt_kind_deletes_nothing():
     with pytest.raises(UsageError, match="It has: clips, frames"):
         prune_cache(["frames", "clip"])
@@ -94,3 +106,13 @@ def test_only_our_own_finished_or_abandoned_files_go(cache):
     writing.touch()
     prune_cache()
     assert {path for path in cache.rglob("*") if path.is_file()} == {writing, *foreign}
+
+
+def test_the_packs_of_an_earlier_version_are_counted_and_freed(cache):
+    (folder := cache / "items/motion/packs").mkdir(parents=True)
+    for path in (folder / "07", folder.with_name("07.index")):
+        path.write_bytes(b"x" * 100_000)
+        age(path, 9)
+    assert cache_sizes()["motion"].bytes > 200_000
+    assert prune_cache(older_than_days=5).bytes >= 200_000
+    assert not list(cache.glob("items/motion/**/07*")) and left() == [[0, 1, 2, 3]] * 2

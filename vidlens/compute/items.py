@@ -63,26 +63,34 @@ class Mapped:
         self.skipped: Skipped = {}
         self._fresh: dict[str, list[Arrays]] = {}  # whole groups just computed, which need not be read back
         self._fresh_bytes = 0
-        self._fill(groups)
+        self._fill(groups, self.cache.has_each(self._keys(groups)))
 
     def __iter__(self) -> Iterator[tuple[str, list[Arrays]]]:
+        stored = {name: items for name, items in self.groups.items() if name not in self._fresh}
+        found = self.cache.get_each(self._keys(stored))
         for name, items in self.groups.items():
-            while name not in self.skipped:
-                results = self._fresh.pop(name, None) or [
-                    result for item in items if (result := self.cache.get(self.task.key(item)))
-                ]
-                if len(results) == len(items):
-                    yield name, results
-                    break
-                self._fill({name: items})  # damaged, pruned, or a copy of an unreadable one
+            results: Any = (
+                list(islice(found, len(items))) if name in stored else self._fresh.pop(name, [None])
+            )
+            # Some may be damaged, pruned, or a copy of an unreadable one.
+            while None in results and name not in self.skipped:
+                results = list(self.cache.get_each(map(self.task.key, items)))
+                self._fill({name: items}, (result is not None for result in results))
+                results = self._fresh.pop(name, results)
+            if name not in self.skipped:
+                yield name, results
 
-    def _fill(self, groups: Groups) -> None:
+    def _keys(self, groups: Groups) -> Iterator[object]:
+        return map(self.task.key, chain.from_iterable(groups.values()))
+
+    def _fill(self, groups: Groups, is_stored: Iterator[bool]) -> None:
+        """`is_stored` has a value for each item of each group."""
         task = self.task
         missing: dict[str, list[Any]] = {}
         asked: set[str] = set()  # a copy of a video waits for the first one's results
         for name, items in groups.items():
             for item in items:
-                if (key := task.key(item)) not in self.cache and (text := repr(key)) not in asked:
+                if not next(is_stored) and (text := repr(task.key(item))) not in asked:
                     asked.add(text)
                     missing.setdefault(name, []).append(item)
         if not missing:

@@ -32,6 +32,7 @@ NEUTRAL = (
     "vidlens.models.commits",
     "vidlens.params",
     "vidlens.store.code",
+    "vidlens.store.database",
     "vidlens.store.digest",
 )
 # What was paid for, or took hours, also outlives changes to how weights are found and placed.

@@ -1,23 +1,24 @@
 """The disk that the item cache uses, and freeing it. Only files named as the cache names them are touched."""
 
 import os
-import re
 import shutil
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from vidlens.errors import UsageError
-from vidlens.store.cache import PACKS, SCRATCH, cache_root, pack_in
-from vidlens.store.pack import ENTRY, Pack
+from vidlens.errors import UsageError, VidlensError
+from vidlens.store.cache import SCRATCH, cache_root
+from vidlens.store.database import Database
+from vidlens.store.migration import RETIRED_FILES
 
-ITEM = re.compile(r"[0-9a-f]{30}")
-SHARD = "[0-9a-f][0-9a-f]"
-TEMPORARY = re.compile(r"\.[0-9a-f]{32}\.tmp")
+HEX = "[0-9a-f]"
+ITEM = f"{HEX * 2}/{HEX * 30}"
+TEMPORARY = f".{HEX * 32}.tmp"
 ABANDONED_SECONDS = 3600  # a younger temporary file may belong to a run that is still writing it
 ABANDONED_SCRATCH_SECONDS = 7 * 86400  # a run keeps its temporary folder from start to end
 SCRATCH_KIND = "(temporary)"
@@ -30,36 +31,34 @@ class Size:
 
 
 class _Shelf:
-    """The items of one kind, as they are now: those in files, and then those of each pack."""
+    """The items of one kind, as they are now: those in files, and then those in its database."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        statuses = {
-            path: status for path, status in _statuses(folder.glob(f"{SHARD}/*")) if ITEM.fullmatch(path.name)
-        }
-        self.files = list(statuses)
-        packs = (pack_in(str(folder), number) for number in range(PACKS))
-        self.packs = {pack: pack.entries() for pack in packs if pack.index.exists() or pack.data.exists()}
+        self.folder, self.database = folder, Database(folder)
+        files = dict(_statuses(path for pattern in (ITEM, *RETIRED_FILES) for path in folder.glob(pattern)))
+        packed = self.database.entries()
+        self.files, self.names = list(files), [name for name, _, _ in packed]
         # A file's use is known only if the file system notes reads.
-        used = [max(status.st_atime, status.st_mtime) for status in statuses.values()]
-        self.used = np.concatenate([used, *(entries["used"] for entries in self.packs.values())])
-        sizes = [_on_disk(status) for status in statuses.values()]
-        self.bytes = np.concatenate(
-            [sizes, *(entries["length"] + ENTRY.size for entries in self.packs.values())]
-        )
+        used = [max(status.st_atime, status.st_mtime) for status in files.values()]
+        self.used = np.array(used + [when for _, when, _ in packed])
+        self.bytes = np.array([*map(_on_disk, files.values()), *(size for _, _, size in packed)])
 
     def drop(self, goes: np.ndarray) -> None:
         """goes: for each item, whether to delete it."""
-        counts = np.cumsum([len(self.files), *map(len, self.packs.values())])
-        files, *packed = np.split(goes, counts[:-1])
-        for row in files.nonzero()[0]:
-            self.files[row].unlink(missing_ok=True)
-        for (pack, entries), dropped in zip(self.packs.items(), packed, strict=True):
-            if dropped.any() or not len(entries) or _has_dead_bytes(pack, entries):
-                pack.drop(entries["head"][dropped])
-        for shard in {self.files[row].parent for row in files.nonzero()[0]}:
+        files, packed = np.split(goes, [len(self.files)])
+        for path in compress(self.files, files):
+            path.unlink(missing_ok=True)
+        for shard in {path.parent for path in compress(self.files, files)}:
             with suppress(OSError):  # it is not empty
                 shard.rmdir()
+        names = list(compress(self.names, packed))
+        if names and packed.all():
+            self.database.remove()
+        self.database.delete(names)
+        if self.database.listed(names):
+            raise VidlensError(
+                f"{self.database.path} cannot be written: it is read-only, or its disk is full."
+            )
 
 
 def cache_sizes() -> dict[str, Size]:
@@ -110,7 +109,7 @@ def prune_cache(
 
 def _shelves() -> list[_Shelf]:
     shelves = (_Shelf(folder) for folder in sorted((cache_root() / "items").glob("*")) if folder.is_dir())
-    return [shelf for shelf in shelves if shelf.files or shelf.packs]
+    return [shelf for shelf in shelves if len(shelf.used)]
 
 
 def _sweep() -> None:
@@ -118,13 +117,9 @@ def _sweep() -> None:
     for folder, status in _statuses(cache_root().glob(f"{SCRATCH}*")):
         if time.time() - status.st_mtime > ABANDONED_SCRATCH_SECONDS:
             shutil.rmtree(folder, ignore_errors=True)
-    for path, status in _statuses((cache_root() / "items").rglob(".*.tmp")):
-        if TEMPORARY.fullmatch(path.name) and time.time() - status.st_mtime > ABANDONED_SECONDS:
+    for path, status in _statuses((cache_root() / "items").rglob(TEMPORARY)):
+        if time.time() - status.st_mtime > ABANDONED_SECONDS:
             path.unlink(missing_ok=True)
-
-
-def _has_dead_bytes(pack: Pack, entries: np.ndarray) -> bool:
-    return not pack.data.exists() or pack.data.stat().st_size > entries["length"].sum()
 
 
 def _disk_under(folders: Collection[Path]) -> int:
