@@ -61,7 +61,7 @@ stages:
       - data/enhance
       - data/features
       - ${support.folder}/
-    params: [method, support, features, motion, enhance]
+    params: [method, support, features, motion, auto.blocks, enhance]
     outs: [data/support]
 
   percept:
@@ -76,6 +76,7 @@ stages:
       - percept
       - enhance
       - features
+      - motion
       - caption.explanations
       - pca.keep
       - pca.backbone

@@ -62,8 +62,7 @@ features:                       # The vision-language encoder and the frames tha
   precision: auto               # fp32, bf16, fp16, int8, or auto for the fastest sound one on this hardware
   frames: 8                     # frames sampled from a video, evenly in time
   exact_frames: false           # true takes the very middle of each span; false takes a frame of it that is cheaper to decode
-  stop_margin: 2.0              # encode no more frames once the best class leads by this many logits; null encodes them all
-  stop_sooner: true             # less of a lead will do after more frames, and over a class with a similar text
+  stop_margin: 2.0              # encode no more frames once the best class leads by this many logits; less will do after more frames, and over a class with a similar text; null encodes them all
   class_text: prompts           # what stands for a class in scoring: its prompts, or its name in the templates, as in the paper
 
 motion:                         # The encoder of motion for the method auto. It is downloaded and run only when there are examples.
@@ -79,7 +78,8 @@ support:                        # The clips that auto and testv learn from, besi
   max_clips: 4096               # retrieve from an even sample of at most this many videos
   per_class: 12                 # testv retrieves at most this many for a class
 
-auto:                           # A target for a class that must not be missed. The method auto sets all else from its examples.
+auto:                           # What auto reads, and a target for a class that must not be missed. Its examples set all else.
+  blocks: null                  # the feature blocks to learn from besides looks, such as [rhythm, motion]; null is all but rhythm
   recall_class: null            # this class is chosen from the threshold that gives the recall below; null takes the best class
   recall: 0.9                   # the share of that class's videos to find, as estimated on held-out examples
 
@@ -101,7 +101,8 @@ testv:                          # TeST-V's scoring rule and erosion.
   unknown_below: 0.0            # for any method but pca, a video whose score is lower gets the label "unknown"; 0.5 suits most uses, and 0 labels every video
 
 percept:                        # PCA's Percept model, which sees the enhanced clips.
-  mode: encoder                 # encoder is features.encoder, with each clip's rhythm; frozen is the backbone with a new head; finetuned trains the backbone as pca.training says, once a fold and once more
+  mode: encoder                 # encoder is features.encoder, with the blocks below; frozen is the backbone with a new head; finetuned trains the backbone as pca.training says, once a fold and once more
+  blocks: null                  # the feature blocks that the mode encoder hands the head; null is all but looks and motion
   folds: 5                      # a training clip is scored by a model that saw only the other folds
 
 caption:                        # PCA's Chat step: a text for each video.

@@ -18,7 +18,7 @@ from vidlens.params.override import override, parse_settings
 
 NAMES = (
     *("adapt", "classify", "cuda", "described", "encode", "erosion", "events", "feed", "knowledge", "motion"),
-    *("review", "scale", "search", "seek", "suite", "support", "tags", "timeline"),
+    *("refit", "review", "scale", "search", "seek", "suite", "support", "tags", "timeline"),
 )
 
 

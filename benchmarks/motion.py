@@ -18,7 +18,7 @@ from torch.nn.functional import cosine_similarity, layer_norm
 from transformers import VJEPA2Model
 
 from benchmarks.inputs import collection
-from vidlens.features.source import FeatureSource
+from vidlens.features.blocks import Encoded
 from vidlens.models.families.vjepa2 import MEAN, STD
 from vidlens.models.weights import pretrained_model
 from vidlens.params import Params
@@ -50,7 +50,7 @@ def timed(embed: Embed, pixels: Tensor) -> tuple[float, Tensor]:
 
 def run(videos: Path | None) -> dict[str, Any]:
     motion = Params().motion
-    source = FeatureSource(motion.as_features(), ComputeParams(device="cpu"))
+    source = Encoded("motion").source(Params(compute=ComputeParams(device="cpu")))
     encoder, clips = source.encoder.load(), collection(videos).videos[:CLIPS]
     frames = [read_frames(video, motion.frames, sizing=encoder.sizing).pixels for video in clips]
     pixels = torch.from_numpy(np.stack(frames))

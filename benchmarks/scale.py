@@ -21,10 +21,10 @@ import torch
 from benchmarks.inputs import empty_cache
 from benchmarks.synthetic import World
 from vidlens.datasets.examples import Example
-from vidlens.features.sampling import rounds, spread
+from vidlens.features.blocks import Encoded
+from vidlens.features.sampling import rounds
 from vidlens.features.source import FeatureSource
 from vidlens.features.tasks import EncodeClips, EncodeFrames, Frame
-from vidlens.methods import entry_of
 from vidlens.methods.protocol import Lesson, learn
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
@@ -32,7 +32,7 @@ from vidlens.prompts.texts import ClassTexts
 from vidlens.report.predictions import write_predictions
 from vidlens.results import predictions
 from vidlens.store.cache import ItemCache, fingerprint
-from vidlens.video.source import Video
+from vidlens.video.source import Sample, Video
 
 SIZES = (1_000, 10_000, 100_000)
 EXAMPLES = 10_000
@@ -56,7 +56,7 @@ def fill_cache(count: int) -> None:
     world = World.make(CLASSES, DIM)
     task = EncodeFrames(FeatureSource(PARAMS.features, PARAMS.compute).encoder, 1)
     cache, [first, *_, every] = ItemCache(task.kind), rounds(8)
-    motion_task = EncodeClips(FeatureSource(PARAMS.motion.as_features(), PARAMS.compute).encoder, 1, True)
+    motion_task = EncodeClips(Encoded("motion").source(PARAMS).encoder, 1, True)
     moves = torch.randn(CLASSES, MOTION_DIM, generator=world.generator)
     for number, video in enumerate(made_up(count)):
         label, doubtful = torch.tensor([number % CLASSES]), number % DOUBTFUL == 0
@@ -68,7 +68,7 @@ def fill_cache(count: int) -> None:
             feature = (
                 (moves[label[0]] + 5 * torch.randn(MOTION_DIM, generator=world.generator)).half().numpy()
             )
-            key = motion_task.key(spread(video, PARAMS.motion.frames, PARAMS.motion.frames))
+            key = motion_task.key(Sample.even(video, PARAMS.motion.frames, PARAMS.motion.frames))
             ItemCache(motion_task.kind).put(key, {"feature": feature, "seconds": np.array(2.0)})
 
 
@@ -79,7 +79,7 @@ def measure(count: int, taught: int, scratch: Path) -> dict[str, float]:
         for number, video in enumerate(videos[:taught])
     ]
     with patch.object(Video, "is_unchanged", return_value=True):  # there are no files to check
-        model = learn(entry_of(PARAMS).method, Lesson(NAMES, examples, () if taught else videos), workspace)
+        model = learn(Lesson(NAMES, examples, () if taught else videos), workspace)
     learned = time.perf_counter()
     scores = model.predict(videos, MadeUpTexts(PARAMS, scratch) if taught else workspace).scores
     write_predictions(scratch / "out.parquet", predictions(scores).columns())

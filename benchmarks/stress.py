@@ -13,7 +13,6 @@ from torch import Tensor
 
 from benchmarks.draws import FEW, mislabel
 from benchmarks.tasks import Rows, Trial
-from vidlens.methods.protocol import Summarised
 from vidlens.prompts.templates import fill_templates
 
 ONE_CLASS_EXAMPLES = 10
@@ -53,8 +52,7 @@ def mislabelled(trial: Trial) -> dict[str, float]:
         labels = mislabel(task.truth, examples := draw.examples(FEW), seed)
         planted = np.flatnonzero(labels != task.truth)
         model = trial.learn({}, examples, draw.test, labels)
-        tables = model.summary() if isinstance(model, Summarised) else []
-        named = {name for table in tables for name in table.columns.get("example", ())}
+        named = {name for table in model.summary() for name in table.columns.get("example", ())}
         caught = len(named & {task.videos[row].name for row in planted})
         change = balanced(trial, examples, draw.test, labels) - balanced(trial, examples, draw.test)
         runs.append(

@@ -16,7 +16,6 @@ from vidlens.datasets.classes import read_class_names
 from vidlens.datasets.examples import Example
 from vidlens.datasets.readers.ucf101 import scene
 from vidlens.errors import UsageError
-from vidlens.methods import entry_of
 from vidlens.methods.protocol import Lesson, Model, learn
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
@@ -111,7 +110,7 @@ class Trial(Workspace):
         ]
         lesson = Lesson(tuple(classes) or task.classes, taught, [task.videos[row] for row in unlabelled])
         with redirect_stderr(io.StringIO()):
-            return learn(entry_of(self.params).method, lesson, self)
+            return learn(lesson, self)
 
     def scores(
         self, settings: Mapping[str, Any], examples: Rows, test: Rows, labels: np.ndarray | None = None

@@ -1,11 +1,13 @@
 """The method's model, its scores, and the predictions that follow from them."""
 
+import shutil
 from typing import Any
 
 from stages.paths import CLASSIFY, MODEL, RESULTS
 from stages.workspace import lessons
 from vidlens.errors import VidlensError
 from vidlens.methods.evidence import save_evidence
+from vidlens.methods.saved import save_model
 from vidlens.params import Params
 from vidlens.report.predictions import write_predictions
 from vidlens.results import predictions
@@ -22,7 +24,8 @@ def run(params: Params) -> None:
         if not (scores := answer.scores).videos:
             raise VidlensError(f"No test video of split {split.name} could be read.")
         if not table:
-            model.save(MODEL)
+            shutil.rmtree(MODEL, ignore_errors=True)  # as DVC does
+            save_model(MODEL, model.save)
         scores.save(CLASSIFY / split.name / "scores.h5")
         save_evidence(CLASSIFY / split.name, answer.evidence)
         curves += [{"split": split.name, **row} for row in answer.curves]

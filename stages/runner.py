@@ -1,5 +1,7 @@
 """What surrounds every stage: its parameters, its gate and its guards."""
 
+import os
+import shutil
 from importlib import import_module
 
 from stages.gates import MARKER, STAGES, is_needed
@@ -11,6 +13,7 @@ from vidlens.methods import check_method
 from vidlens.params import Params, load_params
 from vidlens.params.document import read_yaml
 from vidlens.project.pins import check_pins
+from vidlens.store.files import TEMPORARY
 
 
 def run_stage(name: str) -> None:
@@ -44,5 +47,5 @@ def work(name: str, params: Params) -> None:
 def _sweep() -> None:
     """DVC empties a stage's own folders. A killed stage may leave half a file in the shared ones too."""
     for folder in (DATA, WATCH, RESULTS):
-        for leftover in folder.glob(f".{'[0-9a-f]' * 32}.tmp"):
-            leftover.unlink()
+        for leftover in folder.glob(TEMPORARY):
+            (shutil.rmtree if leftover.is_dir() else os.unlink)(leftover)

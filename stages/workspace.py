@@ -12,7 +12,7 @@ from vidlens.datasets.tables import read_index
 from vidlens.errors import UsageError
 from vidlens.features.clips import Clips
 from vidlens.methods import entry_of
-from vidlens.methods.protocol import Lesson, Method, for_all_frames, method_of
+from vidlens.methods.protocol import Lesson, Method, for_all_frames
 from vidlens.methods.splits import examples_in, gives_tags, unlabelled_in
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
@@ -61,7 +61,7 @@ def for_index(params: Params, index: Index) -> Params:
 def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Method, Lesson, Workspace]]:
     """For each split. At the end, the videos that they skipped are listed in the stage's folder."""
     index, skipped, given = read_index(INDEX), {}, []
-    params, method = for_index(params, index), method_of(params, gives_tags(params, index))
+    params, method = for_index(params, index), entry_of(params).method
     if entry_of(params).takes_support:
         given = _generated(params)
         if params.support.folder:
@@ -74,7 +74,7 @@ def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Method, Lesson,
             [example for example in given if set(example.labels) <= set(split.classes)]
             + examples_in(params, index, split),
             unlabelled_in(params, index, split),
-            index.multi_label,
+            gives_tags(params, index),
             tested=[index.videos[name] for name in split.test],
         )
         with scratch_folder() as scratch:

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from itertools import groupby
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from vidlens.store.origin import Origin
 from vidlens.store.scores import Scores
 
 UNKNOWN = "unknown"
+PLACES = ("video", "start_seconds", "end_seconds")  # the columns that name a row
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,6 @@ class NotWritten(VidlensError):
         self.results = results
 
 
-class Bounds(NamedTuple):
-    video: str
-    start_seconds: float
-    end_seconds: float
-
-
 @dataclass(frozen=True)
 class Embeddings:
     videos: list[str]
@@ -100,7 +94,7 @@ class Results(Kept[Row]):
 
     def score_columns(self) -> dict[str, list[Any]]:
         """What names the row, then a column for each class. A class named "video" is "video (class)"."""
-        places = {name: values for name, values in self.columns().items() if name in Bounds._fields}
+        places = {name: values for name, values in self.columns().items() if name in PLACES}
         names = [f"{name} (class)" if name in places else name for name in self.classes]
         return places | dict(zip(names, self.scores.astype(float).round(6).T.tolist(), strict=True))
 
@@ -122,19 +116,3 @@ def predictions(
         else:
             rows.append(Prediction(*row))
     return Results(rows, scores.classes, scores.scores, skipped)
-
-
-def merge(parts: Results[Prediction], bounds: Mapping[str, Bounds]) -> Results[Segment]:
-    """Segments from labelled parts. Neighbours with one label become one, their scores averaged over time."""
-    segments, scores = [], []
-    runs = groupby(range(len(parts)), lambda row: (bounds[parts[row].video].video, parts[row].label))
-    for (video, label), run in runs:
-        rows = list(run)
-        starts, ends = np.array([bounds[parts[row].video][1:] for row in rows], float).T
-        figures = [(parts[row].score, parts[row].probability) for row in rows]
-        score, probability = np.average(figures, 0, ends - starts).round(6).tolist()
-        start, end = np.round([starts[0], ends[-1]], 3).tolist()
-        segments.append(Segment(video, label, score, probability, start, end))
-        scores.append(np.average(parts.scores[rows], 0, ends - starts))
-    table = np.array(scores, np.float32).reshape(len(segments), len(parts.classes))
-    return Results(segments, parts.classes, table, parts.skipped)

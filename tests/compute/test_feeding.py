@@ -9,9 +9,10 @@ from tests.clips import as_video
 from tests.video.films import H264, counting, film, numbers
 from vidlens.compute.items import map_items
 from vidlens.features import tasks
-from vidlens.features.tasks import EncodeClips, EncodeFrames, EncoderSpec, Excerpt, Frame
+from vidlens.features.tasks import EncodeClips, EncodeFrames, EncoderSpec, Frame
 from vidlens.params.compute import ComputeParams
 from vidlens.video import decode, keyframes
+from vidlens.video.source import Sample
 
 ENCODER = EncoderSpec("tests.compute.test_feeding:Counter", "", None, "cpu", "fp32", "")
 
@@ -35,17 +36,17 @@ def test_exact_and_cheap_frames_are_cached_apart_with_true_times(tmp_path, monke
 
 
 def test_overlapping_excerpts_are_decoded_in_one_pass(tmp_path, monkeypatch):
-    video, calls, read_frames = as_video(film(tmp_path / "a.mp4", counting(20))), [], decode.read_frames
-    monkeypatch.setattr(decode, "read_frames", lambda *given: calls.append(given) or read_frames(*given))
+    video, calls, read_frames = as_video(film(tmp_path / "a.mp4", counting(20))), [], decode._read_frames
+    monkeypatch.setattr(decode, "offload", lambda _, *given: calls.append(given) or read_frames(*given))
     windows = [(0, 2, 4), (2, 4, 6), (5, 5, 19)]
-    excerpts = [Excerpt(replace(video, name=str(window)), 20, window) for window in windows]
+    excerpts = [Sample(replace(video, name=str(window)), 20, window) for window in windows]
     assert [tuple(numbers(clip)) for clip in EncodeClips(ENCODER, 8, False).read(excerpts)] == windows
     assert len(calls) == 1
 
 
 def test_a_gpus_views_are_made_elsewhere_and_are_the_same(tmp_path, monkeypatch):
     video = as_video(film(tmp_path / "a.mp4", counting(20)))
-    items = [Frame(video, 8, position, view) for view in (1, 2) for position in (2, 5)]
+    items = [Frame(video.augmented(("augmix",), view), 8, position) for view in (1, 2) for position in (2, 5)]
     here, offloaded = EncodeFrames(ENCODER, 8).read(items), []
     monkeypatch.setattr(tasks, "pick_device", lambda _: torch.device("cuda"))
     monkeypatch.setattr(tasks, "offload", lambda call, *given: offloaded.append(call) or call(*given))

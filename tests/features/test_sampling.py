@@ -10,12 +10,11 @@ from torch.nn.functional import normalize
 
 from tests.clips import random_clip, random_pixels, write_clip
 from vidlens.datasets.names import words
-from vidlens.features.clips import Clips, pool
+from vidlens.features.clips import Clips
 from vidlens.features.sampling import encode_clips, encode_views, in_doubt, rounds
 from vidlens.features.source import FeatureSource
 from vidlens.params.compute import ComputeParams
 from vidlens.params.features import FeaturesParams
-from vidlens.video.augment import augment
 
 
 @pytest.fixture
@@ -25,14 +24,13 @@ def source(siglip):
 
 def texts_for(source, video):
     """Class texts under which the video is clear, and others under which it is in doubt."""
-    first_two = pool(torch.from_numpy(encode_clips(source, [video]).features[0, [2, 5]]))
-    other = torch.linalg.svd(first_two[None]).Vh[-2:]  # at right angles to it, and to each other
-    return torch.stack([first_two, -first_two]), other
+    own = encode_clips(source, [video]).pooled()
+    return torch.cat([own, -own]), torch.cat([own, own])
 
 
-@given(st.integers(1, 64), st.booleans())
-def test_each_round_adds_to_the_last_until_all_frames_are_in(frames, with_six):
-    sets = [set(positions) for positions in rounds(frames, with_six)]
+@given(st.integers(1, 64))
+def test_each_round_adds_to_the_last_until_all_frames_are_in(frames):
+    sets = [set(positions) for positions in rounds(frames)]
     assert sets[-1] == set(range(frames))
     assert all(earlier < later for earlier, later in pairwise(sets))
 
@@ -41,17 +39,15 @@ def test_a_clear_video_stops_early_whatever_the_cache_holds(source, tmp_path):
     video = random_clip(tmp_path / "a.mp4", 0)
     clear, doubtful = texts_for(source, video)
     assert encode_clips(source, [video], [clear]).positions.tolist() == [[2, 2, 2, 2, 5, 5, 5, 5]]
-    assert encode_clips(source, [video], [clear, doubtful]).positions.tolist() != [[2, 2, 2, 2, 5, 5, 5, 5]]
+    assert encode_clips(source, [video], [clear, doubtful]).positions.tolist() == [list(range(8))]
     assert encode_clips(source, [video], [clear[:1]]).positions.tolist() == [list(range(8))]
 
 
-def test_a_tie_takes_every_frame_unless_stopping_sooner(siglip, tmp_path):
-    source = FeatureSource(FeaturesParams(model=siglip["features.model"], stop_sooner=False), ComputeParams())
+def test_a_close_call_between_distinct_texts_takes_every_frame(source, tmp_path):
     video = random_clip(tmp_path / "a.mp4", 0)
-    own = encode_clips(source, [video]).pooled()
-    clear, doubtful = torch.cat([own, -own]), torch.cat([own, own])
-    assert encode_clips(source, [video], [clear]).positions.tolist() == [[2, 2, 2, 2, 5, 5, 5, 5]]
-    assert encode_clips(source, [video], [clear, doubtful]).positions.tolist() == [list(range(8))]
+    frames = torch.from_numpy(encode_clips(source, [video]).features[0]).float()
+    across = torch.linalg.svd(frames).Vh[-2:]  # at right angles to every frame, and to each other
+    assert encode_clips(source, [video], [across]).positions.tolist() == [list(range(8))]
 
 
 @pytest.mark.parametrize(
@@ -69,8 +65,7 @@ def test_less_of_a_lead_will_do_after_more_frames_and_over_a_near_neighbour(lead
     """The first two classes are 0.4 apart, and the third is five times as far."""
     texts = normalize(torch.tensor([[0.98, 0.2, 0], [0.98, -0.2, 0], [-1, 0, 0]]))[:classes]
     frames = normalize(torch.tensor([0.1, lead / 100 / 0.4, 0.995]), dim=0).expand(1, 8, 3)
-    assert in_doubt(frames, texts, FeaturesParams(), seen).tolist() == [expected]
-    assert in_doubt(frames, texts, FeaturesParams(stop_sooner=False), seen).tolist() == [lead < 2]
+    assert in_doubt(frames, texts, FeaturesParams().stop_margin, seen).tolist() == [expected]
 
 
 def test_a_long_video_is_not_judged_by_two_frames(source, tmp_path):
@@ -82,7 +77,8 @@ def test_views_show_the_clean_views_frames(source, tmp_path, encoded):
     video = random_clip(tmp_path / "a.mp4", 0)
     clips = encode_clips(source, [video], [texts_for(source, video)[0]])
     views = encode_views(source, clips, 3)
-    assert [(frame.view, frame.position) for frame in encoded if frame.view] == [
+    augmented = [frame for frame in encoded if frame.video.augmentation]
+    assert [(frame.video.augmentation.number, frame.position) for frame in augmented] == [
         (1, 2),
         (1, 5),
         (2, 2),
@@ -90,14 +86,6 @@ def test_views_show_the_clean_views_frames(source, tmp_path, encoded):
     ]
     assert np.array_equal(views[0, 0], clips.features[0])
     assert len(views[0].flatten(0, 1).unique(dim=0)) == 6
-
-
-@given(st.integers(0, 2**32 - 1))
-def test_a_view_treats_every_frame_alike_however_they_are_batched(seed):
-    pixels = torch.from_numpy(random_pixels(1, frames=3))
-    before = torch.get_rng_state()
-    assert torch.equal(augment(pixels, 16, seed)[2:], augment(pixels[2:], 16, seed))
-    assert torch.equal(torch.get_rng_state(), before)
 
 
 def test_a_features_file_says_what_its_rows_mean(source, tmp_path):

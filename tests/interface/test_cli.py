@@ -103,7 +103,7 @@ def test_new_labels_and_new_videos_encode_no_frame_twice(siglip, videos, encoded
     encoded.clear()
     random_clip(videos / "new.mp4", 99)
     classify(videos, LABELS, settings=siglip)
-    assert {frame.video.name for frame in encoded if not frame.view} == {"new.mp4"}
+    assert {frame.video.name for frame in encoded if not frame.video.augmentation} == {"new.mp4"}
 
 
 @pytest.mark.parametrize("method", ["auto", "testv"])

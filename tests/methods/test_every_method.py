@@ -19,8 +19,8 @@ from tests.pipeline import warm
 from tests.projects import make_project
 from vidlens.datasets.examples import Example
 from vidlens.methods import METHODS, Entry
-from vidlens.methods.manifest import read_manifest
 from vidlens.methods.protocol import Lesson, learn
+from vidlens.methods.saved import Saved, save_model
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
 from vidlens.params.override import override
@@ -73,7 +73,7 @@ def fitted(name, videos, settings, scratch):
     else:
         examples = [Example(video, (video.name.split("/")[1],), video.content) for video in training]
         lesson = Lesson(tuple(TINTS), examples, tested=tested)
-    model = learn(METHODS[name].method, lesson, workspace)
+    model = learn(lesson, workspace)
     return model, workspace, tested, model.predict(tested, workspace, explain=True)
 
 
@@ -89,14 +89,11 @@ def test_fit_predict_save_and_load(name, videos, settings, tmp_path):
     alone = model.predict(tested[3:4], workspace).scores.scores
     np.testing.assert_allclose(alone, scores.scores[3:4], atol=1e-4)
 
-    model.save(tmp_path / "saved")
-    folder = shutil.move(tmp_path / "saved", tmp_path / "moved")
-    params = read_manifest(folder)[0]
-    again = (
-        METHODS[params.method]
-        .method.load(folder, params)
-        .predict(tested, Workspace(params, tmp_path / "new"))
-    )
+    save_model(tmp_path / "saved", model.save)
+    saved = Saved.open(shutil.move(tmp_path / "saved", tmp_path / "moved"))
+    loaded = METHODS[saved.params.method].method.load(saved, saved.params, saved.multi_label)
+    assert (loaded.summary(), loaded.sees_motion) == (model.summary(), model.sees_motion)
+    again = loaded.predict(tested, Workspace(saved.params, tmp_path / "new"))
     np.testing.assert_allclose(again.scores.scores, scores.scores, atol=1e-5)
 
 

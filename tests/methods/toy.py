@@ -6,16 +6,16 @@ from typing import ClassVar
 import numpy as np
 
 from vidlens.methods.evidence import Table
-from vidlens.methods.manifest import read_manifest, write_manifest
 from vidlens.methods.protocol import Answer
+from vidlens.methods.saved import recorded
 from vidlens.params import Params
 from vidlens.store.scores import Scores
-from vidlens.video.decode import read_frames
-from vidlens.video.spans import even_positions
+from vidlens.video.decode import read_samples
+from vidlens.video.source import Sample
 
 
 def colour(video):
-    return read_frames(video, *even_positions(video, 2)).pixels.mean((0, 1, 2))
+    return read_samples([Sample.even(video, 2)], None)[0].pixels.mean((0, 1, 2))
 
 
 @dataclass
@@ -23,6 +23,7 @@ class NearestColour:
     params: Params
     colours: dict
     steps: ClassVar = {}
+    sees_motion: ClassVar = True
 
     @classmethod
     def fit(cls, lesson, workspace):
@@ -48,9 +49,12 @@ class NearestColour:
             Scores([video.name for video in videos], classes, scores, scores, chosen), evidence=[table]
         )
 
+    def summary(self):
+        return ()
+
     def save(self, folder):
-        write_manifest(folder, self.params, [], colours=self.colours)
+        return recorded(self.params, []) | {"colours": self.colours}
 
     @classmethod
-    def load(cls, folder, params):
-        return cls(params, read_manifest(folder)[1]["colours"])
+    def load(cls, saved, params, multi_label):
+        return cls(params, saved.facts["colours"])

@@ -87,8 +87,9 @@ def test_enhancement_takes_a_spans_own_frames(tmp_path):
 def test_a_seconds_window_holds_it_or_shows_the_same_stillness(changed, length):
     rows = np.cumsum([0, *changed])
     footage = Footage(Video("a", Path("a"), "0"), float(len(rows)), rows, *np.zeros((3, 0)))
-    windows, window_of = cut_windows(footage, length)
-    for second, window in enumerate(window_of):
+    windows, starts = cut_windows(footage, length)
+    assert (starts[0], starts[-1]) == (0, len(rows))
+    for second, window in enumerate(np.repeat(range(len(windows)), np.diff(starts))):
         _, start, end = windows[window].span
         assert 0 <= start < end <= min(len(rows), start + length)
         assert start <= second < end or set(rows[start:end]) == {rows[second]}

@@ -10,6 +10,6 @@ def informed_loader(params, folder, videos, enhanced=None, texts=None):
     enhanced = enhanced or videos
     task = Loader.plain(params, enhanced).frozen.for_percept(params.pca.adapter.blocks, None)
     rows = (item for _, [item] in task.run(list(enhanced.values()), [0], params.compute))
-    write_knowledge(folder, {name: task.key((video, 0)) for name, video in enhanced.items()}, rows, "")
+    write_knowledge(folder, {name: task.key(video) for name, video in enhanced.items()}, rows, "")
     write_text_knowledge(folder / "text", texts, params.text, params.compute)
     return Loader.plain(params, videos).informed(params.pca.adapter, folder, folder / "text")

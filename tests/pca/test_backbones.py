@@ -130,7 +130,9 @@ def test_each_structure_trains_saves_and_reloads(weights, videos, tmp_path, name
         trainer.run_epoch(1)
         after = trainer.network.trained_weights()
         moved = [key for key in before if not torch.equal(before[key], after[key])]
-        assert len(moved) > 0.85 * sum(not key.endswith(("centre", "spread", "scale")) for key in before)
+        still = {key for key in before.keys() - moved if not key.endswith(("centre", "spread", "scale"))}
+        # In clip-3d's last block, this one feeds only the patches, which nothing reads.
+        assert still == {key for key in before if key.startswith("backbone.blocks.3.before_mlp.")}
         assert sum(key.endswith("read_knowledge.weight") for key in moved) == 4
         assert {key.split(".")[0] for key in after} == {"backbone", "visual", "text", "head"}
 

@@ -12,10 +12,10 @@ from vidlens.datasets.examples import Example
 from vidlens.features.rhythm import HERTZ, rhythm
 from vidlens.methods.pca.knowledge import write_knowledge, write_text_knowledge
 from vidlens.methods.pca.loader import Loader
-from vidlens.methods.pca.model import PcaModel
 from vidlens.methods.pca.scenes import training_clips
 from vidlens.methods.pca.training import Trainer, train
 from vidlens.methods.protocol import Lesson, learn
+from vidlens.methods.saved import save_model
 from vidlens.methods.workspace import Workspace
 
 
@@ -56,7 +56,7 @@ def lesson_of(videos, labels):
 
 def test_noise_gives_near_uniform_scores(weights, noise, tmp_path):
     videos, workspace = [*noise.values()], Workspace(default_params(weights), tmp_path)
-    model = learn(PcaModel, lesson_of(videos[:60], in_turn(noise)), workspace)
+    model = learn(lesson_of(videos[:60], in_turn(noise)), workspace)
     assert model.predict(videos[60:80], workspace).scores.scores.max() < 0.5
 
 
@@ -109,7 +109,7 @@ def test_validation_decides_which_network_is_saved(weights, tmp_path, monkeypatc
         monkeypatch.setattr(cues, "floored", lambda logits: random.normal(size=logits.shape).astype("f"))
     params = default_params(weights, {"pca.training.epochs": 0})
     lesson = lesson_of(videos, in_turn(video.name for video in videos))
-    learn(PcaModel, lesson, Workspace(params, tmp_path)).save(tmp_path / "model")
+    save_model(tmp_path / "model", learn(lesson, Workspace(params, tmp_path)).save)
     [table] = json.loads((tmp_path / "model/model.json").read_text())["tables"]
     assert f"network {'with' if helps else 'without'} knowledge won" in table["text"]
     assert len([*(tmp_path / "model").glob("*.safetensors")]) == (3 if helps else 1)
@@ -129,10 +129,10 @@ def test_without_knowledge_only_one_network_runs_and_a_new_video_retrains_nothin
         Workspace(default_params(weights, changes), tmp_path),
         lesson_of(taught, in_turn(videos)),
     )
-    model = learn(PcaModel, lesson, workspace)
+    model = learn(lesson, workspace)
     assert [*model.weights] == ["baseline.safetensors"] and not [*tmp_path.iterdir()]
     monkeypatch.delattr(Trainer, "fit")
-    again = learn(PcaModel, Lesson(CLASSES, lesson.examples, tested=[new]), workspace)
+    again = learn(Lesson(CLASSES, lesson.examples, tested=[new]), workspace)
     assert again.predict([new], workspace, explain=True).scores.videos == [new.name]
 
 

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,13 +9,15 @@ from hypothesis import strategies as st
 
 from tests.pca.tiny import CLASSES, FRAMES, in_turn, labelled, tiny_params
 from vidlens.errors import UsageError
+from vidlens.learning.folds import FOLDS
+from vidlens.learning.ridge import PENALTY
+from vidlens.methods.pca import head as head_module
 from vidlens.methods.pca.adapter import Adapter
 from vidlens.methods.pca.description import Part, describe_frames, measure_motion, parts_of
 from vidlens.methods.pca.head import fit_head
-from vidlens.methods.pca.objective import Objective, asymmetric, choose_labels
-from vidlens.methods.pca.views import read_view
-from vidlens.params.pca import AdapterParams, BackboneParams
-from vidlens.video.decode import Square
+from vidlens.methods.pca.objective import Objective, asymmetric
+from vidlens.params.pca import AdapterParams, BackboneParams, CaptionParams
+from vidlens.video.decode import Square, read_frames
 
 
 @pytest.mark.parametrize("structure", ["addition", "res-cross", "res-prompt", "adapt"])
@@ -77,6 +80,20 @@ def test_class_names_help_a_probe_with_few_clips():
     assert accuracy(names) > accuracy(None) + 0.2
 
 
+def test_left_out_predictions_equal_a_refit(monkeypatch):
+    from sklearn.linear_model import Ridge
+
+    torch.manual_seed(0)
+    monkeypatch.setattr(head_module, "_calibrate", lambda *_: (torch.ones(()), torch.zeros(())))
+    features, clips = torch.randn(15, 1, 20), first_clips(15)
+    head, held_out = fit_head(features, [Part(20, 1)], clips)
+    inputs, folds = ((features[:, 0] - head.centre) * head.scale).numpy(), clips.folds(FOLDS, 0)
+    for fold in range(FOLDS):
+        refit = Ridge(PENALTY).fit(inputs[folds != fold], clips.targets[folds != fold])
+        predicted = np.stack([held_out[name] for name in clips.where(folds == fold).names])
+        np.testing.assert_allclose(predicted, refit.predict(inputs[folds == fold]), atol=1e-6)
+
+
 def test_a_probe_is_judged_on_other_groups():
     """Each group has one label and a look of its own, which says nothing of any other group."""
     torch.manual_seed(0)
@@ -108,7 +125,9 @@ def test_the_threshold_separates_the_validation_labels():
     scores, objective = targets * 0.2 + 0.1, Objective("asymmetric", True)
     threshold = objective.best_threshold(scores, targets)
     assert threshold == pytest.approx(0.2, abs=0.011)
-    assert (choose_labels(scores, threshold) == targets).all() and objective.quality(scores, targets) == 100
+    assert (objective.head(threshold).choose(scores) == targets).all() and objective.quality(
+        scores, targets
+    ) == 100
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.sets(st.sampled_from(CLASSES), min_size=1)), max_size=30))
@@ -135,16 +154,22 @@ def test_too_few_clips_are_refused(count, message):
 
 @pytest.mark.parametrize("augment", ["crop", "flip", "jitter", "grayscale"])
 def test_views_are_repeatable_and_differ_from_the_clean_one(videos, augment):
-    video, fit = videos["0.mkv"], Square(16, 16)
-    clean, *views = (read_view(video, FRAMES, fit, [augment], view) for view in range(16))
+    def read(number):
+        return read_frames(
+            videos["0.mkv"].augmented((augment,), number), FRAMES, sizing=Square(16, 16)
+        ).pixels
+
+    clean, *views = map(read, range(16))
     assert {view.shape for view in views} == {clean.shape}
-    assert any(not torch.equal(view, clean) for view in views)
-    assert torch.equal(views[2], read_view(video, FRAMES, fit, [augment], 3))
+    assert any(not np.array_equal(view, clean) for view in views)
+    assert np.array_equal(views[2], read(3))
 
 
 def test_noise_gives_near_uniform_scores_although_each_clip_has_a_twin_view():
     generator, objective = torch.Generator().manual_seed(0), Objective("cross-entropy", False)
     clips = torch.randn(160, 1, 300, generator=generator)
     views = clips + 0.1 * torch.randn(160, 2, 300, generator=generator)
-    head = fit_head(views[:60], [Part(300, 1)], first_clips(60)).head
-    assert objective.scores(head(views[60:, 0]).detach()).max() < 1 / 3 + 0.1
+    six = replace(first_clips(60), classes=tuple("abcdef"), targets=np.tile(np.eye(6, dtype="f"), (10, 1)))
+    for labels, most in ((six, CaptionParams().threshold), (first_clips(60), 1 / 3 + 0.1)):
+        head = fit_head(views[:60], [Part(300, 1)], labels).head
+        assert objective.scores(head(views[60:, 0]).detach()).max() < most

@@ -44,7 +44,7 @@ if __name__ == "__main__":
     spans = "".join(f"{seed}.mkv,6,9,fire\n{seed}.mkv,15,19,flood\n" for seed in range(2))
     Path("spans.csv").write_text("video,start_seconds,end_seconds,label\n" + spans)
 
-    common, classes = WEIGHTS | EXACT, sorted(os.listdir("examples"))
+    common, classes = WEIGHTS | EXACT, sorted(path.name for path in Path("examples").iterdir())
     vidlens.train("examples", labels=[*classes, "purple"], settings=common).save("models/clips")
     vidlens.train("examples", recall=("dawn", 0.8), settings=common).save("models/recall")
     vidlens.train("examples", multi_label=True, settings=common).save("models/tags")
@@ -60,8 +60,8 @@ if __name__ == "__main__":
     vidlens.train("examples", settings=common | paper).save("models/pca-paper")
 
     expected = {
-        name: vidlens.classify("project/videos", model=f"models/{name}").columns()
-        for name in os.listdir("models")
+        path.name: vidlens.classify("project/videos", model=path).columns()
+        for path in Path("models").iterdir()
     }
     expected["timeline"] = vidlens.Classifier(model="models/spans").timeline("films/2.mkv").columns()
     rows = [

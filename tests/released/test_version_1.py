@@ -12,6 +12,8 @@ import pytest
 from tests.pipeline import warm
 from tests.projects import dvc, run
 from vidlens import Classifier, classify, train
+from vidlens.features import sampling
+from vidlens.features.clips import margin, pool
 from vidlens.params import load_params
 from vidlens.project import upgrade_project
 
@@ -26,26 +28,44 @@ def expected(tmp_path, monkeypatch):
     return json.loads(Path("expected.json").read_text())
 
 
-@pytest.mark.parametrize("name", ["zero-shot", "tip-x", "pca", "votes", "votes-and-examples"])
-def test_a_model_gives_its_labels_and_scores(expected, name):
-    columns = classify(
-        "project/videos", model=f"models/{name}", settings={} if name == "pca" else WEIGHTS
-    ).columns()
+def take_its_frames(patch=setattr):
+    """Version 1 took 2, 4 or 8 frames, until the best class led by the whole margin."""
+
+    def in_doubt(frames, texts, least, seen):
+        return (margin(100 * pool(frames) @ texts.T) < least).numpy()
+
+    patch(sampling, "rounds", lambda frames: [[2, 5], [0, 2, 5, 7], [*range(8)]])
+    patch(sampling, "in_doubt", in_doubt)
+
+
+@pytest.mark.parametrize("name", ["zero-shot", "tip-x", "pca", "votes"])
+def test_a_model_gives_its_labels_and_from_the_same_frames_its_scores(expected, name, monkeypatch):
+    model = Classifier(model=f"models/{name}", settings={} if name == "pca" else WEIGHTS)
+    columns = model.classify("project/videos").columns()
     assert (columns["video"], columns["label"]) == (expected[name]["video"], expected[name]["label"])
-    if not name.startswith("votes"):
-        np.testing.assert_allclose(columns["probability"], expected[name]["probability"], atol=5e-3)
+    if name != "votes":
+        take_its_frames(monkeypatch.setattr)
+        probabilities = model.classify("project/videos").columns()["probability"]
+        np.testing.assert_allclose(probabilities, expected[name]["probability"], atol=5e-3)
 
 
-def test_a_model_of_votes_becomes_auto_with_all_its_clips_and_labels(expected, tiny_encoders):
+def test_a_model_of_votes_becomes_auto_with_all_its_clips_and_labels(expected, tiny_encoders, monkeypatch):
     Classifier(model="models/votes-and-examples", settings=WEIGHTS).save("migrated")
     assert json.loads(Path("migrated/model.json").read_text())["params"]["method"] == "auto"
     before, after = (
         pq.read_table(f"{folder}/support.parquet") for folder in ("models/votes-and-examples", "migrated")
     )
     assert after.drop_columns("group").to_pydict() == before.to_pydict()
-    assert [row.label for row in classify("project/videos", model="migrated")] == expected[
-        "votes-and-examples"
-    ]["label"]
+    take_its_frames(monkeypatch.setattr)
+    settings = WEIGHTS | {
+        "features.encoder": "siglip",
+        "features.precision": "fp32",
+        "motion.encoder": "none",
+    }
+    migrated = classify("project/videos", model="migrated")
+    taught_today = classify("project/videos", migrated.classes, support="examples", settings=settings)
+    np.testing.assert_allclose(migrated.scores, taught_today.scores, atol=5e-3)
+    assert all(row.video.startswith(row.label) for row in classify("examples", model="migrated"))
     more = train("project/videos", model="migrated", settings={"motion.model": tiny_encoders["motion.model"]})
     assert more.summary[0].columns["examples"] == [8, 8, 8]
 
@@ -59,8 +79,8 @@ def test_a_project_upgrades_and_runs(expected):
     assert not list(project.glob(".vidlens/pins/*")) and not list(project.rglob("*.edited-*"))
     params = load_params(project / "params.yaml")
     assert (params.method, params.features.encoder, params.pca.adapter.width) == ("auto", "siglip", 16)
-    assert params.features.exact_frames and not params.features.stop_sooner
-    warm.dvc(project, "repro")
+    assert params.features.exact_frames
+    warm.dvc(project, "repro", prepare=take_its_frames)
     table = pq.read_table(project / "results/predictions.parquet").to_pydict()
     assert table.keys() == expected["project"].keys()
     assert all(table[column] == expected["project"][column] for column in ("video", "baseline_label"))

@@ -115,6 +115,13 @@ def test_a_small_video_gives_a_keyframe_only_from_near_the_middle(tmp_path, suff
     assert frames.seconds[-1] == pytest.approx(10)
 
 
+@pytest.mark.parametrize("suffix", ["mp4", "ts", "avi", "mpg"])
+def test_a_small_video_gives_the_middle_of_each_span_that_has_no_keyframe_beside_it(tmp_path, suffix):
+    options = {"x264-params": "keyint=15:scenecut=0"}  # at the start of each span
+    path = film(tmp_path / f"a.{suffix}", grainy(120), "libx264", options)
+    assert numbers(read(path, exact=False)) == list(range(7, 120, 15))
+
+
 def test_a_small_matroska_file_gives_the_middle_of_each_span(tmp_path):
     path = film(tmp_path / "a.mkv", grainy(120), *H264)
     assert numbers(read(path, exact=False)) == list(range(7, 120, 15))

@@ -12,6 +12,7 @@ from vidlens.api.options import (
     check_use,
     configure,
     keeping,
+    open_model,
     open_workspace,
     opened,
     optional_path,
@@ -25,12 +26,14 @@ from vidlens.datasets.examples import Example, read_examples
 from vidlens.errors import UsageError
 from vidlens.methods import entry_of
 from vidlens.methods.background import background_in
-from vidlens.methods.manifest import read_manifest, saved_classes
-from vidlens.methods.protocol import Lesson, Model, learn, method_of
-from vidlens.moments.notes import Notes
+from vidlens.methods.protocol import Lesson, Model, learn
+from vidlens.methods.saved import save_model as save_folder
+from vidlens.models.encoders import ENCODERS
+from vidlens.moments.notes import Notes, Windows
 from vidlens.params import Params
 from vidlens.results import UNKNOWN, Prediction, Results, Segment, predictions
 from vidlens.store.cache import scratch_folder
+from vidlens.video.find import find_videos
 from vidlens.video.source import Video
 
 if TYPE_CHECKING:
@@ -72,16 +75,15 @@ class Classifier:
     ) -> None:
         if (labels is None) == (model is None):
             raise UsageError("Give either class names or a saved model.")
-        self._saved: Path | None = None
+        self._saved = None if isinstance(model, Fitted) else open_model(model)
         self._fixed: Model | None = None  # a model that is applied as it is
+        saved, self._notes, gives_tags = None, Notes(), False
         if isinstance(model, Fitted):
             self._fixed, saved, self._notes, gives_tags = model
-        elif model is None:
-            saved, self._notes, gives_tags = None, Notes(), False
-        else:
-            self._saved = as_path(model, "model")
-            saved, facts = read_manifest(self._saved)
-            self._notes, gives_tags = Notes.read(facts), bool(facts.get("multi_label"))
+        elif self._saved:
+            saved, gives_tags = self._saved.params, self._saved.multi_label
+            self._notes = Notes.read(self._saved.facts)
+        self._inputs = [self._saved and self._saved.folder]
         options = {
             "method": method,
             "support.folder": support,
@@ -106,13 +108,13 @@ class Classifier:
         If one of those cannot be written, the error has the predictions as its `results`.
         """
         page, folder = optional_path(report, "report"), optional_path(save_model, "save_model")
-        with opened(videos, self.params, [self._saved], report=page, model=folder) as (given, workspace):
+        with opened(videos, self.params, self._inputs, report=page, model=folder) as (given, workspace):
             model = self._model(given, workspace)
             answer = model.predict(given, workspace, explain=page is not None)
             results = predictions(answer.scores, answer.multi_label, workspace.skipped)
             if folder and results:
                 with keeping(results, folder):
-                    self._save(model, folder)
+                    save_folder(folder, model.save, self._notes.facts)
             if page and results:
                 with keeping(results, page):
                     from vidlens.report.outcome import Outcome
@@ -133,7 +135,7 @@ class Classifier:
     def timeline(self, videos: Videos, *, report: PathLike | None = None) -> Results[Segment]:
         """Labelled segments that cover each video from start to end. `report` is as for `classify`."""
         page = optional_path(report, "report")
-        with opened(videos, self.params, [self._saved], report=page) as (given, workspace):
+        with opened(videos, self.params, self._inputs, report=page) as (given, workspace):
             results = self._segments(given, workspace)
             if page and results:
                 with keeping(results, page):
@@ -145,22 +147,27 @@ class Classifier:
         return results
 
     def _segments(self, videos: Sequence[Video], workspace: "Workspace") -> Results[Segment]:
-        from vidlens.moments.timeline import choose_windows, frame_timeline, window_timeline
+        from vidlens.moments.timeline import timeline
 
         model = self._model([], workspace)
-        if windows := choose_windows(model, self._notes.windows, self._fixed is not None, self.params):
-            return window_timeline(model, windows, videos, workspace)
-        return frame_timeline(model, lambda parts: self._model(parts, workspace), videos, workspace)
+        return timeline(model, self._windows(model), workspace.scan(videos), workspace)
+
+    def _windows(self, model: Model) -> Windows:
+        """Single frames where they tell all that the model knows, which is the cheaper and the sharper."""
+        taught = self._notes.windows
+        if taught and (taught.from_spans or model.sees_motion):
+            return taught
+        if model.sees_motion:
+            return Windows.like_clips(find_videos([self._examples]) if self._examples else [])
+        by_frames = ENCODERS[self.params.features.encoder].gives == "frames" and not self.params.enhance.steps
+        return Windows(1) if by_frames and not self._multi_label else Windows()
 
     def save(self, folder: PathLike) -> None:
         """Save the model in a new folder, for `model=` later."""
         check_model_folder(as_path(folder, "folder"))
         with scratch_folder() as scratch:
-            self._save(self._model([], open_workspace(self.params, scratch, {})), Path(folder))
-
-    def _save(self, model: Model, folder: Path) -> None:
-        model.save(folder)
-        self._notes.write(folder)
+            model = self._model([], open_workspace(self.params, scratch, {}))
+            save_folder(Path(folder), model.save, self._notes.facts)
 
     def _model(
         self,
@@ -171,17 +178,17 @@ class Classifier:
     ) -> Model:
         """A saved or trained model is applied as it is. Otherwise the videos at hand are learned from too."""
         if self._fixed is None and self._saved and not self._examples:  # only now: a wrong path costs no wait
-            self._fixed = method_of(self.params, self._multi_label).load(self._saved, self.params)
+            self._fixed = entry_of(self.params).method.load(self._saved, self.params, self._multi_label)
         if self._fixed is not None:
             return self._fixed
-        classes = self._classes or tuple(saved_classes(self._saved))
+        classes = tuple(self._saved.classes) if self._saved else self._classes
         if self._multi_label and self._examples:  # its folder holds the clips that have no tag
             classes = tuple(dict.fromkeys([*classes, background_in(classes)]))
         examples = read_examples(self._examples, classes) if self._examples else Kept[Example]()
         workspace.skipped |= examples.skipped
         pool = unlabelled if self.params.support.source == "retrieved" else ()
         lesson = Lesson(classes, [*examples, *taught], pool, self._multi_label, tested, self._saved)
-        return learn(method_of(self.params, self._multi_label), lesson, workspace)
+        return learn(lesson, workspace)
 
 
 def classify(videos: Videos, labels: Iterable[str] | None = None, **options: Any) -> Results[Prediction]:

@@ -23,7 +23,6 @@ from vidlens.datasets.index import Index, Labels
 from vidlens.errors import UsageError, VidlensError
 from vidlens.methods import entry_of
 from vidlens.methods.background import is_background, with_background
-from vidlens.methods.manifest import read_manifest, saved_classes, trained_on
 from vidlens.methods.protocol import Answer
 from vidlens.methods.splits import examples_in, gives_tags, unlabelled_in
 from vidlens.report.events import event_figures, event_table
@@ -88,7 +87,7 @@ class _Examiner(Classifier):
     def read_labels(self) -> tuple[Index, dict[str, Labels]]:
         """The index, and each split's test labels. As in a project, training videos with tags teach tags."""
         saved, dataset = self._saved, self.params.dataset
-        known = (read_manifest(saved)[1].get("classes") or saved_classes(saved)) if saved else []
+        known = saved.classes if saved else []
         training = "used" if saved else entry_of(self.params).training_labels
         index, truth = read_test_set(dataset, None if saved else ClassList(self._classes), known, training)
         labels = {name: tags for split in truth.values() for name, tags in split.items()}
@@ -97,7 +96,7 @@ class _Examiner(Classifier):
             raise UsageError("No video to test on has a label. Give class folders, or annotations.")
         if saved:
             self._check_classes({tag for tags in labels.values() for tag in tags}, known)
-            self._leave_out(trained_on(saved), labels.keys(), index)
+            self._leave_out(saved.trained_on, labels.keys(), index)
         elif gives_tags(self.params, index) and not index.spans:
             self._multi_label, self.params = True, tag_options(self.params, False)
         for reason, count in Counter(index.skipped.values()).items():

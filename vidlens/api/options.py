@@ -10,7 +10,8 @@ from vidlens.api.outputs import check_outputs
 from vidlens.compute.skips import Kept
 from vidlens.errors import UsageError
 from vidlens.methods import check_method, entry_of
-from vidlens.methods.protocol import HasTagger, for_all_frames
+from vidlens.methods.protocol import for_all_frames
+from vidlens.methods.saved import Saved
 from vidlens.params import Params
 from vidlens.params.override import override
 from vidlens.results import NotWritten
@@ -54,6 +55,10 @@ def as_path(value: Any, name: str) -> Path:
 
 def optional_path(value: Any, name: str) -> Path | None:
     return None if value is None else as_path(value, name)
+
+
+def open_model(folder: Any) -> Saved | None:
+    return None if folder is None else Saved.open(as_path(folder, "model"))
 
 
 def configure(start: Params, options: Settings, settings: Settings | None) -> Params:
@@ -104,7 +109,7 @@ def tag_options(params: Params, was_trained_for_tags: bool) -> Params:
         if not was_trained_for_tags:
             raise UsageError(f"This {entry.title} model gives one label. Train it with --multi-label.")
         return params
-    if not isinstance(entry.method, HasTagger):
+    if not entry.gives_tags:
         raise UsageError(f"{entry.title} gives one label. For tags, use the default method.")
     return for_all_frames(params)
 

@@ -13,6 +13,7 @@ from vidlens.params.sources import weight_sources
 from vidlens.report.exports import check_export
 from vidlens.report.label_studio import CONFIG_SUFFIX
 from vidlens.report.predictions import check_output
+from vidlens.store.files import TEMPORARY
 from vidlens.video.probe import holds_video
 
 MODEL_FILES = ("model.json", "support.parquet", "motion.parquet")  # those with the suffix of an output
@@ -62,7 +63,9 @@ def check_outputs(
 
 def check_model_folder(folder: Path) -> None:
     check_output(folder / "model.json", [".json"])
-    if (real := Path(os.path.realpath(folder))).exists() and any(real.iterdir()):
+    if (real := Path(os.path.realpath(folder))).exists() and not all(
+        file.match(TEMPORARY) for file in real.iterdir()
+    ):
         raise UsageError(f"{folder} is not empty. Save the model in a new folder.")
 
 

@@ -1,7 +1,6 @@
 """Learning from labelled videos, or labelled spans of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 
 from vidlens.api.classifier import Classifier, Fitted
 from vidlens.api.options import (
@@ -10,8 +9,8 @@ from vidlens.api.options import (
     as_path,
     check_use,
     configure,
+    open_model,
     open_workspace,
-    optional_path,
     recall_options,
     tag_options,
 )
@@ -19,17 +18,13 @@ from vidlens.console import format_table, say
 from vidlens.datasets.build import read_training_set
 from vidlens.datasets.classes import ClassList, check_class_names
 from vidlens.datasets.examples import Example
-from vidlens.errors import UnreadableVideo, UsageError
+from vidlens.errors import UsageError
 from vidlens.methods import METHODS, entry_of
-from vidlens.methods.manifest import read_manifest, saved_classes
-from vidlens.methods.protocol import Lesson, Summarised, learn, method_of
+from vidlens.methods.protocol import Lesson, learn
 from vidlens.moments.notes import MOTION_FRAMES, Notes, Windows
 from vidlens.params import Params
 from vidlens.params.override import override
 from vidlens.store.cache import scratch_folder
-from vidlens.video.decode import duration_seconds
-
-TIMED_CLIPS = 16  # whose lengths stand for all the examples'
 
 
 class Trained(Classifier):
@@ -38,7 +33,7 @@ class Trained(Classifier):
     def __init__(self, fitted: Fitted, skipped: Mapping[str, str]) -> None:
         super().__init__(model=fitted)
         self.skipped, self.from_spans = dict(skipped), bool(fitted.notes.taught)
-        self.summary = fitted.model.summary() if isinstance(fitted.model, Summarised) else ()
+        self.summary = fitted.model.summary()
 
 
 def train(
@@ -61,8 +56,8 @@ def train(
     """
     if labels is not None and labels_file is not None:
         raise UsageError("Give the class names or a file of them, not both.")
-    earlier = optional_path(model, "model")
-    saved, facts = read_manifest(earlier) if earlier else (None, {})
+    earlier = open_model(model)
+    saved, facts = (earlier.params, earlier.facts) if earlier else (None, {})
     paths = {"dataset.annotations": annotations, "dataset.labels_file": labels_file}
     options = {"method": method, "dataset.videos": as_path(videos, "videos")} | paths | recall_options(recall)
     params = configure(saved or Params(), options, settings)
@@ -74,7 +69,7 @@ def train(
         check_use(params, saved, has_examples=True)
     names = ClassList(check_class_names(labels)) if labels is not None else None
     multi_label = multi_label or bool(facts.get("multi_label"))
-    index = read_training_set(params.dataset, names, saved_classes(earlier), multi_label)
+    index = read_training_set(params.dataset, names, earlier.classes if earlier else [], multi_label)
     if index.multi_label:
         params = tag_options(params, was_trained_for_tags=True)
     if index.spans and not saved and "motion.frames" not in (settings or {}):
@@ -94,18 +89,9 @@ def train(
 
             lesson, notes = teach_spans(lesson, index, notes, workspace)
         elif not notes.windows:
-            notes = Notes(_windows_like(lesson.examples))
-        fitted = learn(method_of(params, index.multi_label), lesson, workspace)
+            notes = Notes(Windows.like_clips([example.video for example in lesson.examples]))
+        fitted = learn(lesson, workspace)
     trained = Trained(Fitted(fitted, params, notes, index.multi_label), workspace.skipped)
     for table in trained.summary:
         say(f"\n{table.title}. {table.text}\n{format_table(table.columns, aligned=True, decimals=1)}")
     return trained
-
-
-def _windows_like(examples: Sequence[Example]) -> Windows:
-    """A timeline shows the model windows as long as the clips that taught it."""
-    durations = []
-    for example in examples[:: 1 + len(examples) // TIMED_CLIPS]:
-        with suppress(UnreadableVideo):  # the method will name it
-            durations.append(duration_seconds(example.video))
-    return Windows.like_clips(durations) if durations else Windows()

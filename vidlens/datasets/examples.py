@@ -20,6 +20,12 @@ class Example(NamedTuple):
     group: str  # examples that share one show one scene; a clip's own content if none is known
 
 
+def given_groups(examples: Sequence[Example]) -> dict[str, str]:
+    """By video name. A clip without a group has its content for one; a group may be named after a clip."""
+    named = {example.group for example in examples if example.group != example.video.content}
+    return {example.video.name: example.group for example in examples if example.group in named}
+
+
 def read_examples(folder: Path, classes: Sequence[str]) -> Kept[Example]:
     """Clips are named by their paths, and classes as in `classes`. Not every class needs a folder."""
     if not folder.is_dir():

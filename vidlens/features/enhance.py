@@ -15,8 +15,7 @@ from vidlens.store.code import code_digest
 from vidlens.store.digest import digest
 from vidlens.store.files import write_file
 from vidlens.video import decode
-from vidlens.video.source import Video
-from vidlens.video.spans import even_positions
+from vidlens.video.source import Sample, Video
 from vidlens.video.write import encode_video
 
 
@@ -37,20 +36,13 @@ class Enhance:
     batch_size = 1
 
     def key(self, item: Video) -> object:
-        return [
-            code_digest(Enhance),
-            self.identity,
-            self.params.long_side,
-            self.frames,
-            item.digest,
-            item.span,
-        ]
+        return [code_digest(Enhance), self.identity, self.params.long_side, self.frames, item.key]
 
     def read(self, items: Sequence[Video]) -> list[decode.Frames]:
         sizing = decode.Within(self.params.long_side)
         clips = []
         for item in items:
-            frames = decode.read_frames(item, *even_positions(item, self.frames, finer=self.frames), sizing)
+            frames = decode.read_frames(*Sample.even(item, self.frames, finer=self.frames), sizing)
             share = (item.span.end - item.span.start) / item.span.parts if item.span else 1
             clips.append(replace(frames, duration_seconds=share * frames.duration_seconds))
         return clips
@@ -88,7 +80,7 @@ def enhance_videos(
     named, clips = {video.name: video for video in videos}, []
     mapped = map_items(task, {name: [video] for name, video in named.items()}, compute)
     for name, [item] in mapped:
-        path = folder / f"{fingerprint([named[name].digest, named[name].span])}.mkv"
+        path = folder / f"{fingerprint(named[name].key)}.mkv"
         write_file(path, item["file"].tobytes())
         clips.append(Video(name, path, digest(path)))
     return Kept(clips, mapped.skipped)

@@ -20,8 +20,7 @@ from vidlens.params.compute import ComputeParams
 from vidlens.store.cache import Arrays, ItemCache
 from vidlens.store.code import code_digest
 from vidlens.video import decode
-from vidlens.video.source import Span, Video
-from vidlens.video.spans import even_positions
+from vidlens.video.source import Sample, Span, Video
 
 STRETCH_SECONDS = 120  # decoded and cached together, so an interrupted run loses no more
 UNENCODED = decode.Square(128)  # frames that are only compared
@@ -54,10 +53,9 @@ class Footage:
         """Whether it is one of this footage's `part`s, and has features here."""
         return bool(self.features.size and video.span and video.span.parts == len(self))
 
-    def clips(self, parts: Sequence[Video], source: FeatureSource, time: int | None = None) -> Clips:
-        """The features of some `part`s, with `time` frames each, or as many as any clip has."""
-        time = time or source.params.frames
-        positions = np.array([even_positions(part, time)[1] for part in parts], np.int32)
+    def clips(self, parts: Sequence[Video], source: FeatureSource) -> Clips:
+        """The features of some `part`s."""
+        positions = np.array([Sample.even(part, source.params.frames).positions for part in parts], np.int32)
         rows = self.rows[positions]
         features = source.through_temporal_head(torch.from_numpy(self.features[rows])).numpy()
         identities, spans = [part.identity for part in parts], np.full(len(parts), len(self))
@@ -86,7 +84,7 @@ class ScanSeconds:
 
     def key(self, item: Stretch) -> object:
         code = self.encoder.key(ScanSeconds) if self.encoder else [code_digest(ScanSeconds)]
-        return [*code, item.video.digest, *item[1:], self.exact]
+        return [*code, *item.video.picture_key, *item[1:], self.exact]
 
     def read(self, items: Sequence[Stretch]) -> list[Changes]:
         sizing, read = self.encoder.load().sizing if self.encoder else UNENCODED, []

@@ -3,16 +3,11 @@
 An encoder sees a few frames and no clock, so it hardly tells a walk's two steps a second from a run's three.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import affine_grid, avg_pool2d, grid_sample, interpolate
 
-from vidlens.store.cache import Arrays
-from vidlens.store.code import code_digest
 from vidlens.video import decode
 from vidlens.video.source import Span, Video
 
@@ -56,26 +51,10 @@ def rhythm(pixels: np.ndarray, seconds: np.ndarray) -> Tensor:
     return amplitudes / (amplitudes.sum() + 1e-3)
 
 
-@dataclass(frozen=True)
-class MeasureRhythm:
-    """A task for map_items: a video or a span of one -> its `rhythm`."""
-
-    kind = "rhythm"
-    batch_size = 8
-
-    def key(self, item: Video) -> object:
-        return [code_digest(MeasureRhythm), item.digest, item.span]
-
-    def read(self, items: Sequence[Video]) -> list[decode.Frames]:
-        return [_middle_frames(video) for video in items]
-
-    def compute(self, inputs: Sequence[decode.Frames]) -> list[Arrays]:
-        return [{"rhythm": rhythm(frames.pixels, frames.seconds).numpy()} for frames in inputs]
-
-
-def _middle_frames(video: Video) -> decode.Frames:
+def measure(video: Video) -> np.ndarray:
     count = max(1, round(decode.duration_seconds(video) * FRAMES_A_SECOND))
     parts, start, end = video.span or Span(1, 0, 1)
     positions = range(start * count // parts, -(-end * count // parts))
     spare = max(0, len(positions) - FRAMES_A_SECOND * LONGEST_SECONDS) // 2
-    return decode.read_frames(video, count, positions[spare : len(positions) - spare], decode.Square(SIDE))
+    frames = decode.read_frames(video, count, positions[spare : len(positions) - spare], decode.Square(SIDE))
+    return rhythm(frames.pixels, frames.seconds).numpy()

@@ -8,47 +8,38 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vidlens.features.clips import LOGIT_SCALE, Clips, margin, pool
+from vidlens.features.clips import LOGIT_SCALE, Clips, pool
 from vidlens.features.source import FeatureSource, stacked
-from vidlens.features.tasks import Excerpt, Frame
-from vidlens.params.features import FeaturesParams
-from vidlens.video.source import Video
-from vidlens.video.spans import even_positions
+from vidlens.features.tasks import Frame
+from vidlens.video.source import Sample, Video
 
 LONGEST_GAP_SECONDS = 10  # between the frames of a video that stops early: a long one may change subject
 NEIGHBOURS = 16  # spans of one video that are decoded in one pass
 CHUNK = 1024  # clips whose features are in float32 at a time
 
 
-def rounds(frames: int, with_six: bool = False) -> list[list[int]]:
-    """Growing sets of positions, each spread over the video. For 8: [2, 5], [0, 2, 5, 7], then all."""
+def rounds(frames: int) -> list[list[int]]:
+    """Growing sets of positions, each spread over the video. For 8: [2, 5], then 4 of them, 6 and all."""
     order = list(dict.fromkeys([int(0.3125 * frames), int(0.6875 * frames)]))
     while len(order) < frames:
         order.append(max(range(frames), key=lambda position: min(abs(position - taken) for taken in order)))
-    sizes = {2**power for power in range(1, frames.bit_length())} | ({6} if with_six else set())
-    return [sorted(order[:size]) for size in sorted({min(size, frames) for size in (*sizes, frames)})]
+    sizes = {6, frames, *(2**power for power in range(1, frames.bit_length()))}
+    return [sorted(order[:size]) for size in sorted({min(size, frames) for size in sizes})]
 
 
-def in_doubt(features: Tensor, texts: Tensor, params: FeaturesParams, seen: int) -> np.ndarray:
+def in_doubt(features: Tensor, texts: Tensor, stop_margin: float, seen: int) -> np.ndarray:
     """Whether the other frames could change the best class. features: (clips, time, dim), from `seen` frames.
 
-    It must lead by `stop_margin` logits, or with `stop_sooner` by less. Further frames move a lead in
+    After two frames it must lead a usual rival by `stop_margin` logits. Further frames move a lead in
     proportion to the error of a mean of `seen`, and to the distance between the two texts.
     """
-    logits, needed = LOGIT_SCALE * pool(features) @ texts.T, params.stop_margin or 0
-    if not params.stop_sooner or len(texts) == 1:  # a lone class has no margin, and gets all the frames
-        return (margin(logits) < needed).numpy()
-    time = features.shape[1]
+    logits, time = LOGIT_SCALE * pool(features) @ texts.T, features.shape[1]
     error = math.sqrt((1 / seen - 1 / time) / (1 / 2 - 1 / time))  # beside that of two frames
     highest, best = logits.max(1, keepdim=True)
     distances = torch.cdist(texts[best[:, 0]], texts).scatter(1, best, 0)
     usual = distances.sum(1, keepdim=True) / (len(texts) - 1)
-    return (highest - logits < needed * error * (distances / usual).clamp_max(1)).any(1).numpy()
-
-
-def spread(video: Video, frames: int, finer: int = 1) -> Excerpt:
-    """`frames` positions, evenly over the video or its span, whose parts are each cut into `finer`."""
-    return Excerpt(video, *even_positions(video, frames, finer))
+    nearness = (distances / usual).nan_to_num(1).clamp_max(1)  # with no other text, nothing is ever clear
+    return (highest - logits < stop_margin * error * nearness).any(1).numpy()
 
 
 def encode_clips(source: FeatureSource, videos: Sequence[Video], class_texts: Sequence[Tensor] = ()) -> Clips:
@@ -59,11 +50,11 @@ def encode_clips(source: FeatureSource, videos: Sequence[Video], class_texts: Se
     if source.backend.gives != "frames":
         return _encode_together(source, videos)
     time, stop_margin = source.params.frames, source.params.stop_margin
-    excerpts = [spread(video, time) for video in videos]
+    excerpts = [Sample.even(video, time) for video in videos]
     clips = _blank(source, excerpts, time, 0)
     rows = {video.name: row for row, video in enumerate(videos)}
     doubtful = list(rows.values())
-    for slots in rounds(time, with_six=source.params.stop_sooner)[0 if class_texts and stop_margin else -1 :]:
+    for slots in rounds(time)[0 if class_texts and stop_margin else -1 :]:
         nearest = np.abs(np.arange(time)[:, None] - slots).argmin(1)
         wanted = {
             videos[row].name: [Frame(*excerpts[row][:2], excerpts[row].positions[slot]) for slot in slots]
@@ -84,15 +75,15 @@ def encode_clips(source: FeatureSource, videos: Sequence[Video], class_texts: Se
             clips.features[chunk] = features.numpy()
             unsure = np.diff(clips.seconds[chunk]).max(1, initial=0) > LONGEST_GAP_SECONDS
             for texts in class_texts if len(slots) < time else ():
-                unsure |= in_doubt(features, texts, source.params, len(slots))
+                unsure |= in_doubt(features, texts, stop_margin or 0, len(slots))
             doubtful += [row for row, more in zip(chunk, unsure, strict=True) if more]
     return _readable(clips)
 
 
 def _encode_together(source: FeatureSource, videos: Sequence[Video]) -> Clips:
-    excerpts = [spread(video, source.params.frames, finer=source.params.frames) for video in videos]
+    excerpts = [Sample.even(video, source.params.frames, finer=source.params.frames) for video in videos]
     groups: dict[str, list[int]] = {}  # rows, by the first one's name
-    for _, run in groupby(range(len(videos)), lambda row: (videos[row].path, excerpts[row].spans)):
+    for _, run in groupby(range(len(videos)), lambda row: (videos[row].path, excerpts[row].parts)):
         rows = list(run)
         for first in range(0, len(rows), NEIGHBOURS):
             groups[videos[rows[first]].name] = rows[first : first + NEIGHBOURS]
@@ -109,9 +100,9 @@ def _encode_together(source: FeatureSource, videos: Sequence[Video]) -> Clips:
     return _readable(clips)
 
 
-def _blank(source: FeatureSource, excerpts: Sequence[Excerpt], time: int, dim: int) -> Clips:
+def _blank(source: FeatureSource, excerpts: Sequence[Sample], time: int, dim: int) -> Clips:
     """The first result tells `dim`."""
-    spans = np.array([excerpt.spans for excerpt in excerpts], int)
+    spans = np.array([excerpt.parts for excerpt in excerpts], int)
     return Clips.blank([excerpt.video for excerpt in excerpts], spans, time, dim, source.origin)
 
 
@@ -127,7 +118,7 @@ def encode_views(source: FeatureSource, clips: Clips, views: int) -> Tensor:
     rows = {video.name: row for row, video in enumerate(clips.videos)}
     wanted = {
         name: [
-            Frame(clips.videos[row], int(clips.spans[row]), int(position), view)
+            Frame(clips.videos[row].augmented(("augmix",), view), int(clips.spans[row]), int(position))
             for view in range(1, views)
             for position in np.unique(clips.positions[row])
         ]

@@ -11,13 +11,14 @@ from torch.nn.functional import normalize
 from vidlens.compute.device import pick_precision
 from vidlens.compute.items import Mapped, map_items
 from vidlens.errors import UsageError
-from vidlens.features.tasks import EncodeClips, EncodeFrames, EncoderSpec, EncodeTexts, Excerpt, Frame
+from vidlens.features.tasks import EncodeClips, EncodeFrames, EncoderSpec, EncodeTexts, Frame
 from vidlens.models.encoders import ENCODERS
 from vidlens.models.weights import is_model, pin, revision
 from vidlens.params.compute import ComputeParams
 from vidlens.params.features import FeaturesParams
 from vidlens.store.cache import Arrays
 from vidlens.store.origin import Origin
+from vidlens.video.source import Sample
 
 
 def stacked(items: Sequence[Arrays], name: str = "feature") -> np.ndarray:
@@ -56,7 +57,7 @@ class FeatureSource:
         task = EncodeFrames(self.encoder, self.batch_frames, self.params.exact_frames)
         return map_items(task, wanted, self.compute)
 
-    def excerpts(self, wanted: Mapping[str, Sequence[Excerpt]]) -> Mapped:
+    def excerpts(self, wanted: Mapping[str, Sequence[Sample]]) -> Mapped:
         """The same from an encoder whose frames interact. `seconds` is the excerpt's middle."""
         batch_size = max(1, 4 * self.batch_frames // self.params.frames)
         task = EncodeClips(self.encoder, batch_size, self.backend.gives == "patches")

@@ -1,8 +1,7 @@
 """Encoding frames, clips and texts, as cached tasks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,30 +11,18 @@ from vidlens.compute.device import pick_device
 from vidlens.compute.processes import offload
 from vidlens.features.patches import pool_patches
 from vidlens.models.encoders import load_encoder
-from vidlens.store.cache import Arrays, seed_from
+from vidlens.store.cache import Arrays
 from vidlens.store.code import code_digest
 from vidlens.video import decode
-from vidlens.video.source import Video
+from vidlens.video.source import Sample, Video
 
 
 class Frame(NamedTuple):
-    video: Video
-    spans: int  # the video is cut into this many equal spans of time
-    position: int  # and this is the span
-    view: int = 0  # 0 is the clean frame
-
-
-class Excerpt(NamedTuple):
-    """Frames that are encoded together."""
+    """A `Sample` of one position."""
 
     video: Video
-    spans: int
-    positions: tuple[int, ...]
-
-
-class Decoded(NamedTuple):
-    pixels: np.ndarray  # (height, width, 3) uint8
-    seconds: float
+    parts: int
+    position: int
 
 
 @dataclass(frozen=True)
@@ -66,38 +53,20 @@ class EncodeFrames:
     kind = "frames"
 
     def key(self, item: Frame) -> object:
-        return [*self.encoder.key(EncodeFrames), item.video.digest, *item[1:], *["exact"] * self.exact]
+        return [*self.encoder.key(EncodeFrames), *item.video.picture_key, *item[1:], self.exact]
 
-    def read(self, items: Sequence[Frame]) -> list[Decoded]:
-        """The items are of one video, and either all clean or all augmented. Each frame is decoded once."""
-        video, spans, _, augmented = items[0]
-        sizing = self.encoder.load().sizing
-        side = sizing.side
-        if augmented:  # crops are taken from a larger frame
-            sizing = decode.Square(2 * side, sizing.short_side and 2 * sizing.short_side)
-        positions = sorted({item.position for item in items})
-        frames = decode.read_frames(video, spans, positions, sizing, exact=self.exact)
-        rows = [positions.index(item.position) for item in items]
-        pixels = (
-            self._views(items, frames.pixels, rows, side)
-            if augmented
-            else [frames.pixels[row] for row in rows]
-        )
-        return [Decoded(*pair) for pair in zip(pixels, frames.seconds[rows], strict=True)]
+    def read(self, items: Sequence[Frame]) -> list[decode.Frames]:
+        samples = [Sample(video, parts, (position,)) for video, parts, position in items]
+        # Beside a model on a CPU, threads augment fast enough.
+        if samples[0].video.augmentation and pick_device(self.encoder.device).type != "cpu":
+            return offload(decode.read_samples, samples, self.encoder.load().sizing, self.exact)
+        return decode.read_samples(samples, self.encoder.load().sizing, self.exact)
 
-    def _views(self, items: Sequence[Frame], pixels: np.ndarray, rows: list[int], side: int) -> np.ndarray:
-        from vidlens.video.augment import augment_views
-
-        seeds = [seed_from([item.video.content, item.view]) for item in items]
-        if pick_device(self.encoder.device).type == "cpu":  # the model is so much slower that threads will do
-            return augment_views(pixels, rows, seeds, side)
-        return offload(augment_views, pixels, rows, seeds, side)
-
-    def compute(self, inputs: Sequence[Decoded]) -> list[Arrays]:
-        pixels = torch.from_numpy(np.stack([frame.pixels for frame in inputs]))
+    def compute(self, inputs: Sequence[decode.Frames]) -> list[Arrays]:
+        pixels = torch.from_numpy(np.concatenate([frame.pixels for frame in inputs]))
         features = self.encoder.load().embed_frames(pixels).half().numpy()
         return [
-            {"feature": feature, "seconds": np.array(frame.seconds, np.float64)}
+            {"feature": feature, "seconds": np.array(frame.seconds[0])}
             for feature, frame in zip(features, inputs, strict=True)
         ]
 
@@ -111,21 +80,11 @@ class EncodeClips:
     gives_patches: bool
     kind = "motion"
 
-    def key(self, item: Excerpt) -> object:
-        return [*self.encoder.key(EncodeClips), item.video.digest, *item[1:]]
+    def key(self, item: Sample) -> object:
+        return [*self.encoder.key(EncodeClips), *item.video.picture_key, *item[1:]]
 
-    def read(self, items: Sequence[Excerpt]) -> list[decode.Frames]:
-        """Neighbours from one video are decoded in one pass, so frames that they share are decoded once."""
-        sizing, clips = self.encoder.load().sizing, []
-        for (video, spans), group in groupby(
-            items, lambda item: (replace(item.video, name="", span=None), item.spans)
-        ):
-            wanted = [item.positions for item in group]
-            positions = np.unique(np.concatenate(wanted))
-            frames = decode.read_frames(video, spans, positions.tolist(), sizing)
-            rows = (positions.searchsorted(excerpt) for excerpt in wanted)
-            clips += [replace(frames, pixels=frames.pixels[row], seconds=frames.seconds[row]) for row in rows]
-        return clips
+    def read(self, items: Sequence[Sample]) -> list[decode.Frames]:
+        return decode.read_samples(items, self.encoder.load().sizing)
 
     def compute(self, inputs: Sequence[decode.Frames]) -> list[Arrays]:
         encoder, pixels = self.encoder.load(), torch.from_numpy(np.stack([clip.pixels for clip in inputs]))

@@ -25,6 +25,7 @@ class Entry:
     baseline: str | None = "Plain zero-shot"  # what its scores are compared with
     stages: tuple[str, ...] = TEXTS  # those that it needs besides index, enhance, classify and report
     training_labels: Literal["ignored", "used", "required"] = "ignored"
+    gives_tags: bool = True
     continues: bool = False  # it can add examples to a saved model
     idle: Callable[[Params], Collection[str]] = lambda params: ()  # its stages that some settings spare
 
@@ -51,7 +52,7 @@ METHODS = {
     "auto": Entry(
         "vidlens.methods.auto.model:AutoModel", "auto", stages=SUPPORT, training_labels="used", continues=True
     ),
-    "testv": Entry("vidlens.methods.testv.model:TestvModel", "TeST-V", stages=SUPPORT),
+    "testv": Entry("vidlens.methods.testv.model:TestvModel", "TeST-V", stages=SUPPORT, gives_tags=False),
     "zero-shot": Entry("vidlens.methods.zero_shot:ZeroShot", "Plain zero-shot", baseline=None),
     "pca": Entry(
         "vidlens.methods.pca.model:PcaModel",

@@ -9,7 +9,7 @@ from vidlens.video.source import Video
 
 def gives_tags(params: Params, index: Index) -> bool:
     """As in `vidlens train`, training videos with several labels teach independent tags."""
-    return index.multi_label and entry_of(params).training_labels == "used"
+    return index.multi_label and entry_of(params).training_labels != "ignored"
 
 
 def examples_in(params: Params, index: Index, split: Split) -> list[Example]:

@@ -17,7 +17,6 @@ import numpy as np
 from vidlens.methods.evidence import ReviewEvidence, Taught
 from vidlens.params.report import LONGEST_QUEUE
 from vidlens.store.scores import Scores
-from vidlens.video.source import Video
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -33,12 +32,12 @@ def review_evidence(
     scores: Scores,
     clips: "Clips",
     examples: "SupportSet | None" = None,
-    motion: "Mapping[Video, Tensor] | None" = None,
+    block: "Mapping[str, Tensor] | None" = None,
     classes: Sequence[str] = (),
 ) -> ReviewEvidence:
     """clips: those that were scored, in the same order.
 
-    motion: (dim,) for those of them and of the examples that have it. A vector of NaN counts as none.
+    block: one more vector, by identity, for those of them and of the examples that have it. NaN is none.
     classes: those that the examples' labels number, if they are more than were scored.
     """
     known = examples.clips if examples else clips.take([])
@@ -57,7 +56,7 @@ def review_evidence(
     parts = [clips.take(rows.tolist()), known.take(range(0, len(known), len(known) // EXAMPLES + 1))]
     looks = np.concatenate([part.pooled().numpy() for part in parts if part])
     features = _unit(looks - looks.mean(0))
-    vectors = {video.identity: row.numpy() for video, row in (motion or {}).items() if not row[0].isnan()}
+    vectors = {identity: row.numpy() for identity, row in (block or {}).items() if not row[0].isnan()}
     if vectors.keys() & _identities(parts[0]):
         moving = _standardised([vectors.get(name) for part in parts for name in _identities(part)])
         features = _unit(np.hstack([features, moving]))

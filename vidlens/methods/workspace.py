@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from vidlens.compute.skips import Skipped
+from vidlens.features.blocks import BLOCKS
 from vidlens.features.clips import Clips
 from vidlens.features.enhance import enhance_videos
 from vidlens.features.footage import Footage, scan
 from vidlens.features.sampling import encode_clips
 from vidlens.features.source import FeatureSource
+from vidlens.learning.features import LOOKS
 from vidlens.methods import entry_of
 from vidlens.params import Params
 from vidlens.prompts.descriptions import describe_classes
@@ -28,7 +30,7 @@ class Workspace:
         self.params, self.scratch = params, scratch
         self.skipped: Skipped = {}
         self._encoded: list[tuple[dict[Video, int], Clips]] = []  # with each video's row
-        self._footage: dict[Path, Footage] = {}
+        self._footage: dict[object, Footage] = {}  # by `picture_key`
 
     def output(self, step: str) -> Path:
         return self.scratch / step
@@ -55,7 +57,7 @@ class Workspace:
         encode = encode and self.source.backend.gives == "frames"
         footage = scan(videos, self.source if encode else None, self.params.compute)
         self.skipped |= footage.skipped
-        self._footage |= {one.video.path: one for one in footage}
+        self._footage |= {one.video.picture_key: one for one in footage}
         return footage
 
     def clips(self, videos: Sequence[Video], texts: ClassTexts) -> Clips:
@@ -64,10 +66,10 @@ class Workspace:
         parts, missing = [], [video for video in videos if video.name not in self.skipped]
         scanned = defaultdict(list)
         for video in missing:
-            if video.path in self._footage and self._footage[video.path].holds(video):
-                scanned[video.path].append(video)
+            if (key := video.picture_key) in self._footage and self._footage[key].holds(video):
+                scanned[key].append(video)
         if scanned:
-            parts = [self._footage[path].clips(spans, self.source) for path, spans in scanned.items()]
+            parts = [self._footage[key].clips(spans, self.source) for key, spans in scanned.items()]
             names = {name for part in parts for name in part.names}
             missing = [video for video in missing if video.name not in names]
         for rows, clips in self._encoded:
@@ -91,13 +93,11 @@ class Workspace:
         rows_by_name = {name: row for row, name in enumerate(joined.names)}
         return joined.take([rows_by_name[video.name] for video in videos if video.name in rows_by_name])
 
-    @cached_property
-    def motion_source(self) -> FeatureSource:
-        return FeatureSource(self.params.motion.as_features(), self.params.compute)
-
-    def motion(self, videos: Sequence[Video]) -> Clips:
-        """One vector for each video, from the motion encoder. It sees them as they are, not enhanced."""
-        clips = encode_clips(self.motion_source, videos)
+    def block(self, name: str, videos: Sequence[Video]) -> Clips:
+        """A feature block, from all its frames. Only looks are those of the enhanced videos."""
+        clips = BLOCKS[name].encode(
+            [*self.enhanced(videos).values()] if name == LOOKS else videos, self.params
+        )
         self.skipped |= clips.skipped
         return clips
 

@@ -9,10 +9,15 @@ import torch
 from torch import Tensor
 
 from vidlens.errors import UsageError
+from vidlens.features.blocks import pin_blocks
 from vidlens.features.clips import Clips
 from vidlens.features.source import FeatureSource
-from vidlens.methods.manifest import read_manifest, write_manifest
+from vidlens.learning.features import LOOKS
+from vidlens.learning.heads import ONE_LABEL
+from vidlens.methods.evidence import Table
 from vidlens.methods.protocol import Answer, Lesson, Step
+from vidlens.methods.saved import Facts, Saved, recorded
+from vidlens.methods.tags import decide_tags, tag_logits
 from vidlens.methods.teaching import review_evidence
 from vidlens.methods.workspace import Workspace
 from vidlens.models.weights import pin
@@ -22,44 +27,39 @@ from vidlens.prompts.texts import ClassTexts
 from vidlens.store.scores import Scores
 from vidlens.video.source import Video
 
-EVEN_MATCH = 3.5  # logits above the background at which a video's score is 0.5
-MATCH_SCALE = 2.0
-TAGGER = "vidlens.methods.auto.tags:TagModel"  # from names alone, it is zero-shot too
+EVEN_MATCH = 3.5  # logits above the background at which a video's score is 0.5; see docs/accuracy.md
+MATCH_SCALE = 2.0  # logits of the texts to one of that score; by hand
 
 
 def none_logit(clips: Clips, texts: ClassTexts) -> Tensor:
-    """(clips, 1) the logit at which a class is as likely to match as not, whatever the other classes are."""
-    return clips.logits(texts.background[None]) + EVEN_MATCH
+    """(clips,) the logit at which a class is as likely to match as not, whatever the other classes are."""
+    return clips.logits(texts.background[None])[:, 0] + EVEN_MATCH
 
 
-def match_of(logits: Tensor) -> Tensor:
-    """(clips, classes + 1), with `none_logit` last -> (clips,) in [0, 1]: how well any class matches."""
-    return torch.sigmoid((logits[:, :-1].amax(1) - logits[:, -1]) / MATCH_SCALE)
+def decide(clips: Clips, texts: ClassTexts, logits: Tensor, matching: Tensor, params: Params) -> Scores:
+    """The best class of each clip that matches well enough, beside plain zero-shot as the baseline.
 
-
-def decide(clips: Clips, texts: ClassTexts, logits: Tensor, match: Tensor, params: Params) -> Scores:
-    """The best class of each clip that matches well enough, beside plain zero-shot as the baseline."""
-    known = (match >= params.testv.unknown_below)[:, None]
-    chosen = torch.zeros_like(logits, dtype=torch.bool).scatter(1, logits.argmax(1, keepdim=True), known)
-    scores, baseline = logits.softmax(1).numpy(), clips.logits(texts.plain).softmax(1).numpy()
-    return Scores(clips.names, texts.classes, scores, baseline, chosen.numpy(), match=match.numpy())
+    logits, matching: (clips, classes). The second are on the texts' scale, and tell how well a clip matches.
+    """
+    match = torch.sigmoid((matching.amax(1) - none_logit(clips, texts)) / MATCH_SCALE).numpy()
+    scores, baseline = map(ONE_LABEL.probabilities, (logits, clips.logits(texts.plain)))
+    chosen = ONE_LABEL.choose(scores) & (match >= params.testv.unknown_below)[:, None]
+    return Scores(clips.names, texts.classes, scores, baseline, chosen, match=match)
 
 
 def save_texts(
-    folder: Path, texts: ClassTexts, params: Params, sections: Sequence[str] = (), **facts: Any
-) -> None:
-    """The class texts, and a manifest that names their weights from any folder and on any day."""
-    source = FeatureSource(params.features, params.compute)
-    texts.origin.check_same(source.origin, "The model")
-    pinned = map_sources(params, lambda name: pin(name) if Path(name).exists() else name, {"enhance"})
-    pinned = pinned.model_copy(update={"features": source.pinned()})
+    folder: Path, texts: ClassTexts, params: Params, sections: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The facts that it returns name the weights from any folder and on any day."""
+    texts.origin.check_same(FeatureSource(params.features, params.compute).origin, "The model")
     texts.save(folder)
-    sections = ["enhance", "features", "testv", *sections]
-    write_manifest(folder, pinned, sections, revision=texts.origin.revision, **facts)
+    pinned = map_sources(params, lambda name: pin(name) if Path(name).exists() else name, {"enhance"})
+    facts = recorded(pin_blocks(pinned, [LOOKS]), ["enhance", "features", "testv", *sections])
+    return {"revision": texts.origin.revision} | facts
 
 
-def load_texts(folder: Path, params: Params) -> ClassTexts:
-    frames, texts = read_manifest(folder)[0].features.frames, ClassTexts.load(folder)
+def load_texts(saved: Saved, params: Params) -> ClassTexts:
+    folder, frames, texts = saved.folder, saved.params.features.frames, ClassTexts.load(saved.folder)
     texts.origin.check_same(FeatureSource(params.features, params.compute).origin, str(folder))
     if params.features.frames != frames:
         raise UsageError(
@@ -72,28 +72,33 @@ def load_texts(folder: Path, params: Params) -> ClassTexts:
 class ZeroShot:
     params: Params
     texts: ClassTexts
+    multi_label: bool
     steps: ClassVar[Mapping[str, Step]] = {}
-    tagger: ClassVar[str] = TAGGER
+    sees_motion: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         self.texts.check_distinct()
 
     @classmethod
     def fit(cls, lesson: Lesson, workspace: Workspace) -> "ZeroShot":
-        return cls(workspace.params, workspace.texts(lesson.classes))
-
-    def second_logits(self, clips: Clips) -> Tensor:
-        return torch.cat([clips.logits(self.texts.scoring), none_logit(clips, self.texts)], 1)
+        return cls(workspace.params, workspace.texts(lesson.classes), lesson.multi_label)
 
     def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
         clips = workspace.clips(videos, self.texts)
-        logits = self.second_logits(clips)
-        scores = decide(clips, self.texts, logits[:, :-1], match_of(logits), self.params)
-        return Answer(scores, evidence=[review_evidence(scores, clips)] if explain else [])
+        if self.multi_label:
+            scores = decide_tags(clips, self.texts, logits := tag_logits(clips, self.texts), logits)
+        else:
+            scores = decide(
+                clips, self.texts, logits := clips.logits(self.texts.scoring), logits, self.params
+            )
+        return Answer(scores, self.multi_label, [review_evidence(scores, clips)] if explain else [])
 
-    def save(self, folder: Path) -> None:
-        save_texts(folder, self.texts, self.params)
+    def summary(self) -> Sequence[Table]:
+        return ()
+
+    def save(self, folder: Path) -> Facts:
+        return save_texts(folder, self.texts, self.params) | {"multi_label": self.multi_label}
 
     @classmethod
-    def load(cls, folder: Path, params: Params) -> "ZeroShot":
-        return cls(params, load_texts(folder, params))
+    def load(cls, saved: Saved, params: Params, multi_label: bool) -> "ZeroShot":
+        return cls(params, load_texts(saved, params), multi_label)

@@ -52,7 +52,7 @@ def _phrase_vectors(source: FeatureSource, phrases: Sequence[str]) -> Tensor:
 
 
 def _footage(source: FeatureSource, videos: list[Video]) -> Kept[Footage]:
-    keys = {video: (source.encoder, source.params, video.digest) for video in videos}
+    keys = {video: (source.encoder, source.params, video.picture_key) for video in videos}
     for stale in _last_searched.keys() - keys.values():
         del _last_searched[stale]
     scanned = scan([video for video in videos if keys[video] not in _last_searched], source, source.compute)

@@ -1,18 +1,23 @@
 """What a saved model of any method remembers for its timelines. Importing it does not import torch."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from vidlens.errors import UnreadableVideo
 from vidlens.methods.evidence import Taught
-from vidlens.methods.manifest import add_facts
+from vidlens.methods.saved import Facts
+from vidlens.video.decode import duration_seconds
+from vidlens.video.source import Video
 
 EVENT_SECONDS = 3  # a second, with the one before and the one after it
 MOTION_FRAMES = 6  # of such a window: few enough to keep up with a camera on two cores
 LONGEST_SECONDS = 10
+TIMED_CLIPS = 16  # whose lengths stand for all the examples'
+# In logits: what a change of class must gain. One sure second can just pay for two changes at the first.
+WINDOW_COST, FRAME_COST = 1.4, 4.0
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,17 @@ class Windows:
     from_spans: bool = False  # it was taught with such windows, each labelled by its middle second
 
     @classmethod
-    def like_clips(cls, durations: list[float]) -> "Windows":
-        return cls(int(np.clip(round(float(np.median(durations))), 2, LONGEST_SECONDS)))
+    def like_clips(cls, clips: Sequence[Video]) -> "Windows":
+        """As long as the clips that taught a model."""
+        durations = []
+        for clip in clips[:: 1 + len(clips) // TIMED_CLIPS]:
+            with suppress(UnreadableVideo):  # the method will name it
+                durations.append(duration_seconds(clip))
+        return cls(int(np.clip(round(float(np.median(durations or [EVENT_SECONDS]))), 2, LONGEST_SECONDS)))
+
+    @property
+    def switch_cost(self) -> float:
+        return FRAME_COST if self.seconds == 1 else WINDOW_COST
 
 
 @dataclass(frozen=True)
@@ -31,10 +45,10 @@ class Notes:
     taught: tuple[Taught, ...] = ()  # the spans as they were given, so that a review can add to them
 
     @classmethod
-    def read(cls, facts: Mapping[str, Any]) -> "Notes":
+    def read(cls, facts: Facts) -> "Notes":
         windows = Windows(**facts["windows"]) if "windows" in facts else None
         return cls(windows, tuple(Taught(*row) for row in facts.get("spans", ())))
 
-    def write(self, folder: Path) -> None:
-        if self.windows:
-            add_facts(folder, {"windows": asdict(self.windows), "spans": self.taught})
+    @property
+    def facts(self) -> Facts:
+        return {"windows": asdict(self.windows), "spans": self.taught} if self.windows else {}

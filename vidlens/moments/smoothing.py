@@ -1,41 +1,38 @@
-"""From each second's logits to runs of one class."""
+"""From the logits of windows, as they come, to states that do not flicker."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-SWITCH_COST = 4.0  # in logits: what a change of class must gain
-WORST_SECOND = 3.0  # the most that one second can count against a class, so one odd frame makes no segment
+WORST_SECOND = 3.0  # the most logits that a second counts against a state, so one odd frame makes no segment
 
 
-class _Path(NamedTuple):
-    start: int
-    before: "_Path | None"
+def smoothed(batches: Iterable[tuple[np.ndarray, np.ndarray]], switch_cost: float) -> Iterator[np.ndarray]:
+    """Each step's (chains,) states in the best labelling, where a change of state costs `switch_cost` logits.
 
-
-def change_points(logits: Iterable[np.ndarray], switch_cost: float = SWITCH_COST) -> list[int]:
-    """Where the segments of the best labelling start, given each step's (classes,) logits.
-
-    This is Viterbi's algorithm. It keeps each class's best path as a list of starts, not a row per step.
+    batches: logits, (steps, chains, states), and the seconds that each step lasts. Chains are independent.
+    This is Viterbi's algorithm. A step is given as soon as the best paths to all states agree on it.
     """
-    totals, paths = np.zeros(0), []
-    for step, row in enumerate(logits):
-        if not step:
-            totals, paths = np.zeros(len(row)), [_Path(0, None)] * len(row)
-        switch, floor = _Path(step, paths[totals.argmax()]), totals.max() - switch_cost
-        paths = [switch if behind else path for behind, path in zip(totals < floor, paths, strict=True)]
-        totals = np.maximum(totals, floor) + np.maximum(row - row.max(), -WORST_SECOND)
-    starts = []
-    last = paths[totals.argmax()] if paths else None
-    while last:
-        starts.append(last.start)
-        last = last.before
-    return starts[::-1]
+    totals, sources = np.zeros((1, 1)), list[np.ndarray]()
+    for logits, seconds in batches:
+        gains = np.maximum(logits - logits.max(2, keepdims=True), -WORST_SECOND) * seconds[:, None, None]
+        states = np.broadcast_to(np.arange(logits.shape[2]), logits.shape[1:])
+        for gain in gains:
+            floor = totals.max(1, keepdims=True) - switch_cost
+            sources.append(np.where(totals < floor, totals.argmax(1, keepdims=True), states))
+            totals = np.maximum(totals, floor) + gain
+        paths = _traced(sources, states)
+        agreed = int((paths == paths[..., :1]).all((1, 2)).sum())  # paths that meet stay together
+        yield from paths[:agreed, :, 0]
+        del sources[:agreed]
+    if sources:
+        yield from _traced(sources, totals.argmax(1, keepdims=True))[..., 0]
 
 
-def smoothed(logits: np.ndarray, switch_cost: float) -> np.ndarray:
-    """(seconds, classes) -> (seconds,) the best labelling itself."""
-    starts = change_points(logits, switch_cost)
-    gains = np.maximum(logits - logits.max(1, keepdims=True), -WORST_SECOND)
-    return np.repeat(np.add.reduceat(gains, starts).argmax(1), np.diff([*starts, len(logits)]))
+def _traced(sources: list[np.ndarray], ends: np.ndarray) -> np.ndarray:
+    """(steps, chains, ends) the best paths to `ends`. sources: for each step, the state before each state."""
+    path, chains = [], np.arange(len(ends))[:, None]
+    for source in reversed(sources):
+        path.append(ends)
+        ends = source[chains, ends]
+    return np.array(path[::-1]).reshape(-1, *ends.shape)

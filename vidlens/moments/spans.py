@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -100,16 +101,13 @@ def span_examples(
     is_few = len({groups[one.video.name] for one in footage}) < FEW_VIDEOS
     by_labels = defaultdict(list)
     for one, seconds in zip(footage, labels, strict=True):
-        parts, window_of = cut_windows(one, length)
-        votes = defaultdict[int, Counter[Tags]](Counter)
-        for window, tags in zip(window_of.tolist(), seconds, strict=True):
-            if tags is not None:
-                votes[window][tags or (background,)] += 1
-        for window, counts in votes.items():
-            part, [(tags, _)] = parts[window], counts.most_common(1)
-            assert part.span
-            group = f"{groups[one.video.name]} {part.span.start // SCENE_SECONDS if is_few else 'spans'}"
-            by_labels[tags].append(Example(part, tags, group))
+        parts, starts = cut_windows(one, length)
+        for part, (start, end) in zip(parts, pairwise(starts), strict=True):
+            if votes := Counter(tags or (background,) for tags in seconds[start:end] if tags is not None):
+                assert part.span
+                [(tags, _)] = votes.most_common(1)
+                group = f"{groups[one.video.name]} {part.span.start // SCENE_SECONDS if is_few else 'spans'}"
+                by_labels[tags].append(Example(part, tags, group))
     examples = [
         listed[row]
         for listed in by_labels.values()

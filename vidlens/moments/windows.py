@@ -7,7 +7,7 @@ from vidlens.video.source import Video
 
 
 def cut_windows(footage: Footage, length: int) -> tuple[list[Video], np.ndarray]:
-    """The distinct windows of `length` seconds, and (seconds,) which of them stands for each second.
+    """Windows of `length` seconds, and (windows + 1,) the second from which each stands for the video.
 
     All the windows in which nothing changes between two changes are one: the middle of that stillness.
     """
@@ -21,5 +21,5 @@ def cut_windows(footage: Footage, length: int) -> tuple[list[Video], np.ndarray]
     middle = np.maximum((still_from + still_until - length) // 2, still_from)
     starts = np.where(is_still, middle, starts)
     ends = np.where(is_still, np.minimum(middle + length, still_until), ends)
-    bounds, window_of = np.unique(np.stack([starts, ends], 1), axis=0, return_inverse=True)
-    return [footage.part(start, end) for start, end in bounds], window_of
+    firsts = np.flatnonzero(np.diff(starts, prepend=-1) | np.diff(ends, prepend=-1))
+    return [footage.part(starts[first], ends[first]) for first in firsts], np.append(firsts, count)

@@ -3,7 +3,6 @@ from typing import Literal
 from pydantic import Field
 
 from vidlens.params.base import Precision, Section
-from vidlens.params.features import FeaturesParams
 
 
 class MotionParams(Section):
@@ -18,13 +17,12 @@ class MotionParams(Section):
     frames: int = Field(default=16, ge=2, le=64, multiple_of=2)
     """frames that it sees together, evenly in time"""
 
-    def as_features(self) -> FeaturesParams:
-        return FeaturesParams.model_validate(self.model_dump())
-
 
 class AutoParams(Section):
-    """A target for a class that must not be missed. The method auto sets all else from its examples."""
+    """What auto reads, and a target for a class that must not be missed. Its examples set all else."""
 
+    blocks: tuple[str, ...] | None = None
+    """the feature blocks to learn from besides looks, such as [rhythm, motion]; null is all but rhythm"""
     recall_class: str | None = None
     """this class is chosen from the threshold that gives the recall below; null takes the best class"""
     recall: float = Field(default=0.9, gt=0, lt=1)

@@ -63,14 +63,6 @@ def put(values: Any, key: str, value: Any) -> None:
     values[name] = value
 
 
-def remove(values: Any, key: str) -> None:
-    """Delete a dotted key from nested mappings, if it is there."""
-    *parents, name = key.split(".")
-    for parent in parents:
-        values = values.get(parent) or {}
-    values.pop(name, None)
-
-
 def render(params: BaseModel) -> str:
     """Every parameter, with its field's docstring as its comment."""
     return HEADER + "".join(f"{line}\n" for line in _lines(params, ""))

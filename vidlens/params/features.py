@@ -21,8 +21,7 @@ class FeaturesParams(Section):
     exact_frames: bool = False
     """true takes the very middle of each span; false takes a frame of it that is cheaper to decode"""
     stop_margin: PositiveFloat | None = 2.0
-    """encode no more frames once the best class leads by this many logits; null encodes them all"""
-    stop_sooner: bool = True
-    """less of a lead will do after more frames, and over a class with a similar text"""
+    """encode no more frames once the best class leads by this many logits; less will do after more frames,
+    and over a class with a similar text; null encodes them all"""
     class_text: Literal["prompts", "names"] = "prompts"
     """what stands for a class in scoring: its prompts, or its name in the templates, as in the paper"""

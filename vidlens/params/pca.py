@@ -10,8 +10,10 @@ class PerceptParams(Section):
     """PCA's Percept model, which sees the enhanced clips."""
 
     mode: Literal["encoder", "frozen", "finetuned"] = "encoder"
-    """encoder is features.encoder, with each clip's rhythm; frozen is the backbone with a new head;
+    """encoder is features.encoder, with the blocks below; frozen is the backbone with a new head;
     finetuned trains the backbone as pca.training says, once a fold and once more"""
+    blocks: tuple[str, ...] | None = None
+    """the feature blocks that the mode encoder hands the head; null is all but looks and motion"""
     folds: int = Field(default=5, ge=2, le=20)
     """a training clip is scored by a model that saw only the other folds"""
 

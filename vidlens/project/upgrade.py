@@ -7,14 +7,12 @@ from pathlib import Path
 from vidlens.console import say
 from vidlens.datasets.classes import class_key
 from vidlens.errors import UsageError
-from vidlens.methods.migration import RETIRED, changes_since_version_1
 from vidlens.params import Params
-from vidlens.params.base import NO_PATH
-from vidlens.params.document import completed, dump, edit, flatten, parse, remove, render
+from vidlens.params.document import completed, dump, flatten, parse, render
 from vidlens.project.settings import changed, read_settings
 from vidlens.project.template import RECORD, checksum, project_files, record
 from vidlens.store.files import write_file
-from vidlens.store.tables import read_table
+from vidlens.store.migration import migrate_project
 
 
 def upgrade_project(folder: Path) -> None:
@@ -26,12 +24,13 @@ def upgrade_project(folder: Path) -> None:
     if not (folder / RECORD).exists():
         raise UsageError(f"{folder} is not a project made by `vidlens init`, so there is nothing to upgrade.")
     settings = folder / "params.yaml"
-    text = read_settings(settings)
-    written = json.loads((folder / RECORD).read_bytes())
-    files = project_files()
-    if "stages/watch.py" not in written:  # format version 1
-        text = _without_votes(text, folder)
-    text = changed(completed(text, render(Params())), {}, str(settings))
+    document, written = parse(read_settings(settings)), json.loads((folder / RECORD).read_bytes())
+    files, before = project_files(), flatten(document)
+    migrate_project(document, folder, written, class_key)
+    for key, value in flatten(document).items():
+        if before.get(key) != value:
+            say(f"{key}: {before.get(key)} -> {value}")
+    text = changed(completed(dump(document), render(Params())), {}, str(settings))
     for name in sorted(written.keys() | files.keys()):
         path = folder / name
         present = checksum(path.read_bytes()) if path.exists() else None
@@ -51,24 +50,3 @@ def upgrade_project(folder: Path) -> None:
             path.unlink(missing_ok=True)
     write_file(settings, text.encode())
     record(folder, files)
-
-
-def _without_votes(text: str, folder: Path) -> str:
-    values = flatten(parse(text))
-
-    def every_class_has_clips() -> bool:
-        examples = folder / values.get("support.folder", NO_PATH)
-        classes = folder / "data/index/classes.parquet"
-        if not (examples.is_dir() and classes.exists()):
-            return False
-        taught = {class_key(path.name) for path in examples.iterdir()}
-        return taught >= set(map(class_key, read_table(classes, "classes")["label"]))
-
-    changes = changes_since_version_1(values, every_class_has_clips)
-    for key, value in changes.items():
-        if values.get(key) != value:
-            say(f"{key}: {values.get(key)} -> {value}")
-    document = parse(edit(text, changes))
-    for key in RETIRED:
-        remove(document, key)
-    return dump(document)

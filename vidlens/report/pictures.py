@@ -66,7 +66,7 @@ class Thumbnails:
     batch_size = 4
 
     def key(self, video: Video) -> object:
-        return [video.digest, self.frames, self.side, code_digest(Thumbnails)]
+        return [*video.picture_key, self.frames, self.side, code_digest(Thumbnails)]
 
     def read(self, videos: Sequence[Video]) -> list[bytes]:
         sizing = decode.Square(self.side, self.side)

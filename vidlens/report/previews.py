@@ -41,7 +41,7 @@ class Previews:
     batch_size = 1
 
     def key(self, stretch: Stretch) -> object:
-        return [stretch.video.digest, stretch.seconds, code_digest(Previews)]
+        return [*stretch.video.picture_key, stretch.seconds, code_digest(Previews)]
 
     def read(self, stretches: Sequence[Stretch]) -> list[Arrays]:
         return [self._preview(*stretch) for stretch in stretches]  # here, since reading has the threads

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from vidlens.errors import NO_ROOM
 
+TEMPORARY = f".{'[0-9a-f]' * 32}.tmp"  # matches what a killed process may leave of a write
+
 
 @contextmanager
 def naming(path: str | Path) -> Iterator[None]:
@@ -46,6 +48,26 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def filling(folder: Path, last: str) -> Iterator[Path]:
+    """Yield a temporary folder that becomes `folder` when the block succeeds.
+
+    A folder that exists may be a mount, so it stays. It takes the files one by one, with `last` at the end.
+    """
+    folder = Path(os.path.realpath(folder))
+    staged = (folder if folder.exists() else folder.parent) / f".{uuid.uuid4().hex}.tmp"
+    staged.mkdir(parents=True)
+    try:
+        with naming(folder):
+            yield staged
+        if staged.parent != folder:
+            staged.rename(folder)
+        for file in sorted(staged.glob("*"), key=lambda file: file.name == last):
+            file.replace(folder / file.name)
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
 
 
 def write_file(path: Path, content: bytes) -> None:

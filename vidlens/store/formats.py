@@ -6,7 +6,7 @@ from typing import Any
 
 from vidlens.errors import UsageError
 
-VERSIONS = {"model": 2}  # every other kind is at 1
+VERSIONS = {"model": 3}  # every other kind is at 1
 
 
 def stamp(kind: str) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Finding, decoding, sampling and augmenting videos."""
+"""Finding videos, and cutting views from them: decoding, cropping, scaling and augmenting."""

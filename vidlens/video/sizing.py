@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from vidlens.errors import UnreadableVideo
+from vidlens.video.source import Box
 
 MAX_SIDE = 16384
 MAX_PIXELS = 8192 * 8192
@@ -58,3 +59,14 @@ def resize(image: Image.Image, size: Size, sizing: Square | Within | None) -> np
         bottom * image.height / height,
     )
     return np.asarray(image.resize((right - left, bottom - top), Image.Resampling.BICUBIC, box))
+
+
+def crop(pixels: np.ndarray, box: Box, sizing: Square | Within | None) -> np.ndarray:
+    """The box of a frame as it is shown, resized as if it were the whole picture."""
+    left, top, right, bottom = (max(0, edge) for edge in box)
+    if not (inside := pixels[top:bottom, left:right]).size:
+        raise UnreadableVideo(
+            f"the box {tuple(box)} holds none of its {pixels.shape[1]}x{len(pixels)} pixels"
+        )
+    image = Image.fromarray(inside)
+    return resize(image, image.size, sizing)

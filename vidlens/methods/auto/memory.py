@@ -1,7 +1,7 @@
 """The clips that a model has learned from. It keeps their features, so that it can take more."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,12 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vidlens.datasets.examples import given_groups
 from vidlens.errors import UsageError
+from vidlens.features.blocks import BLOCKS
 from vidlens.features.clips import Clips
-from vidlens.features.source import FeatureSource
-from vidlens.methods.auto.scenes import given_groups
-from vidlens.methods.manifest import read_manifest, saved_classes
+from vidlens.learning.features import Features
 from vidlens.methods.protocol import Lesson
+from vidlens.methods.saved import Saved
 from vidlens.methods.support import EXAMPLE, SupportSet, encode_examples, even_sample
 from vidlens.methods.workspace import Workspace
 from vidlens.methods.zero_shot import load_texts
@@ -27,13 +28,12 @@ from vidlens.video.source import Video
 class Memory:
     support: SupportSet  # the examples, then the collection under the labels that it was given
     groups: list[str | None]  # for each of those clips; None where the user gave none
-    motion: Clips | None = None  # of those examples that have it
+    blocks: dict[str, Clips] = field(default_factory=dict)  # besides looks, of the examples that have each
 
     @classmethod
-    def gather(
-        cls, lesson: Lesson, workspace: Workspace, texts: ClassTexts, earlier: "Memory | None"
-    ) -> "Memory":
-        """A clip that is given again takes its new label."""
+    def gather(cls, lesson: Lesson, workspace: Workspace, texts: ClassTexts) -> "Memory":
+        """A clip that is given again takes its new label. Tags have no use for a collection."""
+        earlier = lesson.earlier and cls.saved_in(lesson.earlier, texts, workspace.params)
         tested = {video.identity for video in lesson.tested}
         for example in lesson.examples:
             if example.video.identity in tested:
@@ -44,7 +44,7 @@ class Memory:
         examples = encode_examples(replace(lesson, examples=fair, tested=()), workspace, texts)
         given = given_groups(fair)
         groups = [given.get(name) for name in examples.clips.names]
-        pool = [workspace.clips(lesson.unlabelled, texts)]
+        pool = [workspace.clips(() if lesson.multi_label else lesson.unlabelled, texts)]
         if earlier:
             renewed = {video.identity for video in examples.clips.videos}
             is_old = [video.identity not in renewed for video in earlier.support.clips.videos]
@@ -58,26 +58,7 @@ class Memory:
         inferred = SupportSet(
             clips, clips.logits(texts.scoring).argmax(1), torch.zeros(len(clips), dtype=torch.bool)
         )
-        return cls(examples + inferred, groups + [None] * len(clips), earlier.motion if earlier else None)
-
-    @classmethod
-    def empty(cls, texts: ClassTexts, frames: int) -> "Memory":
-        clips = Clips.blank([], np.zeros(0, int), frames, len(texts.background), texts.origin)
-        return cls(SupportSet.labelled(clips, [], texts.classes), [])
-
-    def with_motion(self, workspace: Workspace) -> "Memory":
-        """Of each example that has it already, or whose file is still what it was."""
-        if workspace.params.motion.encoder == "none":
-            return self
-        known = set(self.motion.identities if self.motion else ())
-        videos = {
-            video.identity: video for video in self.examples.clips.videos if video.identity not in known
-        }
-        present = [video for video in videos.values() if video.path.exists() and video.is_unchanged()]
-        if len({video.name for video in present}) < len(present):  # an earlier lesson's, for other files
-            present = [replace(video, name=f"{video.path} {video.span or ''}".strip()) for video in present]
-        encoded = workspace.motion(present)
-        return replace(self, motion=Clips.join([self.motion, encoded]) if self.motion else encoded)
+        return cls(examples + inferred, groups + [None] * len(clips), earlier.blocks if earlier else {})
 
     @cached_property
     def examples(self) -> SupportSet:
@@ -87,61 +68,72 @@ class Memory:
     def example_groups(self) -> list[str | None]:
         return [group for group, is_given in zip(self.groups, self.support.given, strict=True) if is_given]
 
-    @property
-    def has_windows(self) -> bool:
-        return any(video.span for video in self.examples.clips.videos)
+    def collection(self, texts: ClassTexts) -> Features:
+        clips = self.support.where(~self.support.given).clips
+        return Features(clips.identities, clips.logits(texts.scoring), clips.pooled())
 
-    def motion_of(self, examples: Sequence[Video]) -> Tensor | None:
-        """(examples, dim), with NaN for those that have none. None if no example has."""
-        return _rows_of(examples, self.motion, self.motion.features.shape[-1]) if self.motion else None
+    def of_examples(self, name: str, workspace: Workspace | None = None) -> Tensor:
+        """A block, (examples, dim). A workspace adds it for those whose files are what they were."""
+        examples, held = self.examples.clips.videos, [self.blocks[name]] if name in self.blocks else []
+        if workspace:
+            known = {identity for clips in held for identity in clips.identities}
+            missing = {video.identity: video for video in examples if video.identity not in known}
+            present = [video for video in missing.values() if video.path.exists() and video.is_unchanged()]
+            if len({video.name for video in present}) < len(present):  # an earlier lesson's, for other files
+                present = [
+                    replace(video, name=f"{video.path} {video.span or ''}".strip()) for video in present
+                ]
+            if joined := Clips.join([*held, workspace.block(name, present)]):
+                self.blocks[name] = joined
+        if name not in self.blocks:
+            return torch.full((len(examples), 1), torch.nan)
+        return self._rows_of(name, examples, self.blocks[name])
 
-    def motion_for(
-        self, videos: Sequence[Video], workspace: Workspace, needed: Sequence[Video] | None = None
-    ) -> Tensor:
-        """The same for new videos. Only those that are `needed` are encoded, which by default is all."""
-        assert self.motion
-        self.motion.origin.check_same(workspace.motion_source.origin, "The model")
-        encoded = workspace.motion(videos if needed is None else needed)
-        return _rows_of(videos, encoded, self.motion.features.shape[-1])
+    def of_others(self, name: str, videos: Sequence[Video], workspace: Workspace) -> Tensor:
+        """The same block of new videos."""
+        encoded = workspace.block(name, videos)
+        self.blocks[name].origin.check_same(encoded.origin, "The model")
+        return self._rows_of(name, videos, encoded)
 
-    def pin_motion(self, params: Params) -> Params:
-        """The parameters, naming the same weights of motion from any folder and on any day."""
-        if not self.motion or params.motion.encoder == "none":
-            return params
-        pinned = FeatureSource(params.motion.as_features(), params.compute).pinned().model
-        return params.model_copy(update={"motion": params.motion.model_copy(update={"model": pinned})})
+    def _rows_of(self, name: str, videos: Sequence[Video], clips: Clips) -> Tensor:
+        """NaN for a video that is not among the clips."""
+        rows, like = (
+            {identity: row for row, identity in enumerate(clips.identities)},
+            self.blocks[name].features,
+        )
+        vectors = np.full((len(videos), like.shape[-1]), np.nan, like.dtype)
+        for place, video in enumerate(videos):
+            if video.identity in rows:
+                vectors[place] = clips.features[rows[video.identity], 0]
+        return torch.from_numpy(vectors)
 
     def save(self, folder: Path) -> None:
         self.support.save(folder, group=self.groups)
-        if self.motion:
-            self.motion.save(folder / "motion")
+        for name, clips in self.blocks.items():
+            clips.save(folder / name)
 
     @classmethod
     def load(cls, folder: Path) -> "Memory":
         clips, columns = Clips.load(folder / "support")
-        motion = Clips.load(folder / "motion")[0] if (folder / "motion.h5").exists() else None
-        return cls(SupportSet.from_columns(clips, columns), columns.get("group", [None] * len(clips)), motion)
+        blocks = {name: Clips.load(folder / name)[0] for name in BLOCKS if (folder / f"{name}.h5").exists()}
+        return cls(SupportSet.from_columns(clips, columns), columns.get("group", [None] * len(clips)), blocks)
 
     @classmethod
-    def saved_in(cls, folder: Path, texts: ClassTexts, params: Params) -> "Memory":
+    def saved_in(cls, saved: Saved, texts: ClassTexts, params: Params) -> "Memory":
         """That of a saved model of any method that holds class texts."""
-        if not (folder / "support.h5").exists():
-            return cls.empty(texts, params.features.frames)
-        memory, frames = cls.load(folder), read_manifest(folder)[0].motion.frames
-        if memory.motion and frames != params.motion.frames:
-            raise UsageError(
-                f"{folder} was made with motion from {frames} frames, and cannot be used with others."
+        if not (saved.folder / "support.h5").exists():
+            clips = Clips.blank(
+                [], np.zeros(0, int), params.features.frames, len(texts.background), texts.origin
             )
+            return cls(SupportSet.labelled(clips, [], texts.classes), [])
+        memory = cls.load(saved.folder)
+        for name in memory.blocks:
+            if section := BLOCKS[name].section:
+                before, now = (getattr(one, section).frames for one in (saved.params, params))
+                if before != now:
+                    made = f"{saved.folder} was made with {name} from {before} frames"
+                    raise UsageError(f"{made}, and cannot be used with others.")
         return memory
-
-
-def _rows_of(videos: Sequence[Video], motion: Clips, dim: int) -> Tensor:
-    rows = {identity: row for row, identity in enumerate(motion.identities)}
-    features = np.full((len(videos), dim), np.nan, np.float16)
-    for place, video in enumerate(videos):
-        if video.identity in rows:
-            features[place] = motion.features[rows[video.identity], 0]
-    return torch.from_numpy(features)
 
 
 def lesson_texts(lesson: Lesson, workspace: Workspace) -> ClassTexts:
@@ -153,5 +145,5 @@ def lesson_texts(lesson: Lesson, workspace: Workspace) -> ClassTexts:
         if new := lesson.classes[len(texts.classes) :]:
             texts += workspace.texts(new)
     taught = [label for example in lesson.examples for label in example.labels]
-    texts.check_distinct({*taught, *saved_classes(lesson.earlier)})
+    texts.check_distinct({*taught, *(lesson.earlier.classes if lesson.earlier else ())})
     return texts

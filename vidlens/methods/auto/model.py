@@ -1,86 +1,79 @@
 """The method `auto`: it joins the learner to videos, and saves what was learned."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import ClassVar
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from vidlens.errors import UsageError
+from vidlens.features.blocks import BLOCKS, chosen_blocks, pin_blocks
 from vidlens.features.clips import Clips
-from vidlens.methods.auto.collection import Anchors, Seen
-from vidlens.methods.auto.learner import SURE, HeldOut, Learner, fit_learner
+from vidlens.learning.collection import Anchors
+from vidlens.learning.features import LOOKS, Block, Features
+from vidlens.learning.learner import Learner
+from vidlens.learning.tags import Tagger
+from vidlens.methods.auto.learned import learner_file, read_learner, write_learner
 from vidlens.methods.auto.memory import Memory, lesson_texts
 from vidlens.methods.auto.recall import Threshold
-from vidlens.methods.auto.scenes import find_scenes
-from vidlens.methods.auto.summary import learning_table, recall_table, suspects_table
+from vidlens.methods.auto.summary import label_tables, tag_tables
 from vidlens.methods.evidence import Table
 from vidlens.methods.protocol import Answer, Lesson, Step
-from vidlens.methods.records import read_record, write_record
+from vidlens.methods.saved import Facts, Saved
 from vidlens.methods.support import EXAMPLE
+from vidlens.methods.tags import decide_tags, parts_of, tag_logits, tag_numbers
 from vidlens.methods.teaching import review_evidence
 from vidlens.methods.workspace import Workspace
-from vidlens.methods.zero_shot import TAGGER, decide, load_texts, match_of, none_logit, save_texts
+from vidlens.methods.zero_shot import decide, load_texts, none_logit, save_texts
 from vidlens.params import Params
 from vidlens.prompts.texts import ClassTexts
 from vidlens.video.source import Video
 
-FILE = "learned.h5"
+Read = Callable[[str, Tensor], Tensor]  # a block's name and row numbers -> (rows, dim)
 
 
-@dataclass(frozen=True)
-class Learned:
-    learner: Learner
-    held_out: HeldOut
-    scenes: Tensor  # (examples,)
-    within_scenes: Tensor  # () bool: most classes show one scene, so single clips were held out
-    settled: Tensor  # (clips in memory,) bool: a copy of this clip gets its label
+def _block_names(params: Params) -> list[str]:
+    return [name for name in chosen_blocks(params.auto.blocks, params, unless=["rhythm"]) if name != LOOKS]
 
 
-def _seen(clips: Clips, texts: ClassTexts) -> Seen:
-    return Seen(clips.identities, clips.logits(texts.scoring), clips.pooled())
+def _features(
+    clips: Clips, texts: ClassTexts, multi_label: bool, names: Sequence[str], read: Read
+) -> Features:
+    text = tag_logits(clips, texts) if multi_label else clips.logits(texts.scoring)
+    others = {
+        name: Block(partial(read, name), BLOCKS[name].by_channel, BLOCKS[name].is_dear) for name in names
+    }
+    return Features(clips.identities, text, clips.pooled(), others, partial(parts_of, clips, texts))
 
 
-def _learn(memory: Memory, texts: ClassTexts, workspace: Workspace | None) -> tuple[Memory, Learned]:
-    """Motion is encoded in the workspace, if there is one."""
-    given, examples = memory.support.given, memory.examples
-    seen, unlabelled = _seen(examples.clips, texts), _seen(memory.support.where(~given).clips, texts)
-    groups = memory.example_groups
-    scenes = find_scenes(seen.looks, examples.labels.numpy(), groups)
-
-    def motion() -> Tensor | None:
-        nonlocal memory
-        if workspace is None or workspace.params.motion.encoder == "none":
-            return None
-        memory = memory.with_motion(workspace)
-        return memory.motion_of(examples.clips.videos)
-
-    learner, held_out = fit_learner(seen, examples.labels, scenes, unlabelled, motion, memory.has_windows)
-    groups_or_clips = [group or name for group, name in zip(groups, seen.identities, strict=True)]
-    clip_by_clip = np.unique(groups_or_clips, return_inverse=True)[1]
-    within_scenes = held_out.measured.float().mean() < 0.5 and len(set(clip_by_clip)) > len(set(scenes))
-    if within_scenes:  # a flattering check is better than none, but it must not set the weights
-        features = motion() if learner.by_motion else None
-        held_out = fit_learner(
-            seen, examples.labels, clip_by_clip, unlabelled, lambda: features, memory.has_windows
-        )[1]
-    labels = torch.cat([examples.labels, learner.logits(unlabelled).argmax(1)])
-    memory = replace(memory, support=replace(memory.support, labels=labels))
-    return memory, Learned(
-        learner, held_out, torch.from_numpy(scenes), torch.tensor(bool(within_scenes)), given
+def _learn(
+    memory: Memory, texts: ClassTexts, params: Params, multi_label: bool, workspace: Workspace | None = None
+) -> Learner | Tagger:
+    """Without a workspace, only the blocks that the memory holds are learned from."""
+    clips, labels, groups = memory.examples.clips, memory.examples.labels, memory.example_groups
+    vectors = cache(partial(memory.of_examples, workspace=workspace))
+    examples = _features(
+        clips, texts, multi_label, _block_names(params), lambda name, rows: vectors(name)[rows]
     )
+    rare = any(video.span for video in clips.videos)
+    if multi_label:
+        return Tagger.fit(examples, labels, groups, tag_numbers(texts), rare)
+    return Learner.fit(examples, labels, groups, memory.collection(texts), rare)
 
 
 def build_support(lesson: Lesson, workspace: Workspace) -> None:
-    texts = lesson_texts(lesson, workspace)
-    earlier = Memory.saved_in(lesson.earlier, texts, workspace.params) if lesson.earlier else None
-    memory, learned = _learn(Memory.gather(lesson, workspace, texts, earlier), texts, workspace)
-    texts.save(workspace.output("support"))
-    memory.save(workspace.output("support"))
-    write_record(workspace.output("support") / FILE, "learned", learned)
+    texts, folder = lesson_texts(lesson, workspace), workspace.output("support")
+    memory = Memory.gather(lesson, workspace, texts)
+    learner = _learn(memory, texts, workspace.params, lesson.multi_label, workspace)
+    if isinstance(learner, Learner):
+        memory.support.labels[~memory.support.given] = learner.logits(memory.collection(texts)).argmax(1)
+    texts.save(folder)
+    memory.save(folder)
+    write_learner(folder, learner)
 
 
 @dataclass(frozen=True)
@@ -88,132 +81,108 @@ class AutoModel:
     params: Params
     texts: ClassTexts
     memory: Memory
-    learned: Learned
+    learner: Learner | Tagger
     steps: ClassVar[Mapping[str, Step]] = {"support": build_support}
-    tagger: ClassVar[str] = TAGGER
 
     def __post_init__(self) -> None:
         self.memory.support.clips.origin.check_same(self.texts.origin, "The support set")
+        if unknown := [name for name in self.learner.blocks if name not in BLOCKS]:
+            raise UsageError(f'The model reads the feature block "{unknown[0]}", which this vidlens lacks.')
         _ = self.threshold  # a target that cannot be met is refused before any video is scored
 
     @classmethod
     def fit(cls, lesson: Lesson, workspace: Workspace) -> "AutoModel":
         folder = workspace.output("support")
-        return cls(
-            workspace.params,
-            ClassTexts.load(folder),
-            Memory.load(folder),
-            read_record(folder / FILE, "learned", Learned),
-        )
+        learner = read_learner(folder, lesson.multi_label)
+        return cls(workspace.params, ClassTexts.load(folder), Memory.load(folder), learner)
+
+    @property
+    def _blocks(self) -> list[str]:
+        return [name for name in self.learner.blocks if name in _block_names(self.params)]
 
     @property
     def sees_motion(self) -> bool:
-        return self.learned.learner.by_motion is not None
+        return bool(self._blocks)
 
     @cached_property
     def threshold(self) -> Threshold | None:
-        return Threshold.find(
-            self.params.auto, self.texts.classes, self.memory.examples.labels.numpy(), self.learned.held_out
-        )
+        if self.params.auto.recall_class is None:
+            return None
+        if isinstance(self.learner, Tagger):
+            raise UsageError("Tags take no target recall. Threshold a tag's column of the scores instead.")
+        labels = self.memory.examples.labels.numpy()
+        return Threshold.find(self.params.auto, self.texts.classes, labels, self.learner.validation)
 
     @cached_property
     def _familiar(self) -> Anchors:
         """Near its examples, a class matches whatever its name says. Elsewhere they change no match."""
         clips = self.memory.examples.clips
-        return Anchors.fit(
-            _seen(clips, self.texts), self.memory.examples.labels, none_logit(clips, self.texts)[:, 0]
-        )
-
-    def _matching(self, clips: Clips, seen: Seen) -> Tensor:
-        return torch.cat([self._familiar.raised(seen).text, none_logit(clips, self.texts)], 1)
-
-    def second_logits(self, clips: Clips) -> Tensor:
-        """The best class keeps its lead over "none of these", and the others their distance from the best."""
-        seen = _seen(clips, self.texts)
-        matching, logits = self._matching(clips, seen), self.learned.learner.logits(seen)
-        shift = matching[:, :-1].amax(1, keepdim=True) - logits.amax(1, keepdim=True)
-        return torch.cat([logits + shift, matching[:, -1:]], 1)
+        examples = Features([], clips.logits(self.texts.scoring), clips.pooled())
+        return Anchors.fit(examples, self.memory.examples.labels, none_logit(clips, self.texts))
 
     def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
         clips, originals = workspace.clips(videos, self.texts), {video.name: video for video in videos}
-        seen = _seen(clips, self.texts)
-        labels = self._settled_labels(clips)
+        multi_label, vectors = isinstance(self.learner, Tagger), dict[str, Tensor]()
 
-        moving: dict[Video, Tensor] = {}  # the order of a review tells clips apart by motion too
+        def read(name: str, rows: Tensor) -> Tensor:
+            wanted = [originals[clips.videos[row].name] for row in rows.tolist()]
+            values = self.memory.of_others(name, wanted, workspace)
+            if explain and name == self._blocks[-1]:  # the order of a review tells clips apart by it too
+                vectors.update(zip((video.identity for video in wanted), values, strict=True))
+            return values
 
-        def motion(rows: Sequence[int]) -> Tensor:
-            wanted = [originals[clips.videos[row].name] for row in rows]
-            unsettled = [video for row, video in zip(rows, wanted, strict=True) if row not in labels]
-            vectors = self.memory.motion_for(wanted, workspace, unsettled)
-            if explain and (taught := self.memory.motion):
-                moving.update(zip(taught.videos, torch.from_numpy(taught.features[:, 0]), strict=True))
-                moving.update(zip(wanted, vectors, strict=True))
-            return vectors
-
-        logits = self.learned.learner.logits(seen, motion if self.params.motion.encoder != "none" else None)
-        for row, label in labels.items():
-            if logits[row].argmax() != label:
-                logits[row, label] = logits[row].logsumexp(0) + np.log(SURE / (1 - SURE))
-        match = match_of(self._matching(clips, seen))
+        features = _features(clips, self.texts, multi_label, self._blocks, read)
+        logits = self.learner.logits(features, self._given(clips))
         rows = [row for row, name in enumerate(clips.names) if name not in workspace.skipped]
-        scores = decide(clips.take(rows), self.texts, logits[rows], match[rows], self.params)
-        scores = self.threshold.applied(scores) if self.threshold else scores
+        clips, logits, text = clips.take(rows), logits[rows], features.text[rows]
+        if multi_label:
+            scores = decide_tags(clips, self.texts, logits, text)
+        else:
+            scores = decide(
+                clips, self.texts, logits, self._familiar.raised(text, clips.pooled()), self.params
+            )
+            scores = self.threshold.applied(scores) if self.threshold else scores
         if not explain:
-            return Answer(scores)
-        review = review_evidence(scores, clips.take(rows), self.memory.examples, moving)
-        return Answer(scores, evidence=[*self.summary(), review])
+            return Answer(scores, multi_label)
+        if vectors:
+            identities = (video.identity for video in self.memory.examples.clips.videos)
+            vectors.update(zip(identities, self.memory.of_examples(self._blocks[-1]), strict=True))
+        review = review_evidence(scores, clips, self.memory.examples, vectors, self.texts.classes)
+        return Answer(scores, multi_label, [*self.summary(), review])
 
-    def _settled_labels(self, clips: Clips) -> dict[int, int]:
-        """By row, for the copies of clips that have exactly one settled label."""
-        support, settled = self.memory.support, dict[str, set[int]]()
-        for row in self.learned.settled.nonzero()[:, 0].tolist():
-            identity = support.clips.identities[row].removeprefix(EXAMPLE)
-            settled.setdefault(identity, set()).add(int(support.labels[row]))
-        return {
-            row: min(settled[name])
-            for row, name in enumerate(clips.identities)
-            if len(settled.get(name, ())) == 1
-        }
+    def _given(self, clips: Clips) -> Tensor:
+        """(clips, classes) the labels of those that are copies of examples."""
+        examples, labels = self.memory.examples, defaultdict(list)
+        for identity, label in zip(examples.clips.identities, examples.labels.tolist(), strict=True):
+            labels[identity.removeprefix(EXAMPLE)].append(label)
+        given = torch.zeros(len(clips), len(self.texts.classes), dtype=torch.bool)
+        for row, identity in enumerate(clips.identities):
+            if identity in labels:
+                given[row, labels[identity]] = True
+        return given
 
     def summary(self) -> list[Table]:
-        if not self.memory.examples:
+        if not (examples := self.memory.examples):
             return []
-        classes = self.texts.classes
-        labels = self.memory.examples.labels.numpy()
-        held_out = self.learned.held_out
-        by_names = self.memory.examples.clips.logits(self.texts.scoring).argmax(1).numpy()
-        tables = [
-            learning_table(
-                classes,
-                labels,
-                by_names,
-                self.learned.scenes.numpy(),
-                held_out,
-                self.learned.learner,
-                bool(self.learned.within_scenes),
-            )
-        ]
-        if self.threshold:
-            tables.append(recall_table(classes, labels, held_out, self.threshold, self.params.auto.recall))
-        if held_out.suspect.any():
-            tables.append(suspects_table(classes, labels, self.memory.examples.clips.names, held_out))
-        return tables
+        if isinstance(self.learner, Tagger):
+            return tag_tables(self.texts, examples, self.learner)
+        return label_tables(self.texts, examples, self.learner, self.threshold)
 
-    def save(self, folder: Path) -> None:
-        params = self.memory.pin_motion(self.params)
+    def save(self, folder: Path) -> Facts:
         self.memory.save(folder)
-        write_record(folder / FILE, "learned", self.learned)
-        threshold = self.threshold and self.threshold.probability
-        save_texts(folder, self.texts, params, ["motion", "support", "auto"], threshold=threshold)
+        write_learner(folder, self.learner)
+        params = pin_blocks(self.params, [*self.memory.blocks])
+        sections = [section for block in BLOCKS.values() if (section := block.section)]
+        return save_texts(folder, self.texts, params, [*sections, "support", "auto"]) | {
+            "multi_label": isinstance(self.learner, Tagger),
+            "threshold": self.threshold and self.threshold.probability,
+        }
 
     @classmethod
-    def load(cls, folder: Path, params: Params) -> "AutoModel":
-        """Also from another method's folder, or the vote rule's. Then all its clips keep their labels."""
-        texts = load_texts(folder, params)
-        memory = Memory.saved_in(folder, texts, params)
-        if (folder / FILE).exists():
-            return cls(params, texts, memory, read_record(folder / FILE, "learned", Learned))
-        learned = replace(
-            _learn(memory, texts, None)[1], settled=torch.ones(len(memory.support), dtype=torch.bool)
-        )
-        return cls(params, texts, memory, learned)
+    def load(cls, saved: Saved, params: Params, multi_label: bool) -> "AutoModel":
+        """A folder that lacks the learner, such as another method's, is learned from again."""
+        texts = load_texts(saved, params)
+        memory = Memory.saved_in(saved, texts, params)
+        if learner_file(saved.folder, multi_label).exists():
+            return cls(params, texts, memory, read_learner(saved.folder, multi_label))
+        return cls(params, texts, memory, _learn(memory, texts, params, multi_label))

@@ -7,7 +7,7 @@ import numpy as np
 
 from vidlens.datasets.classes import class_key
 from vidlens.errors import UsageError
-from vidlens.methods.auto.learner import HeldOut
+from vidlens.learning.rule import Validation
 from vidlens.params.auto import AutoParams
 from vidlens.store.scores import Scores
 
@@ -16,16 +16,15 @@ from vidlens.store.scores import Scores
 class Threshold:
     number: int  # of the class
     probability: float
+    target: float  # the recall that was asked for
 
     @classmethod
     def find(
-        cls, params: AutoParams, classes: list[str], labels: np.ndarray, held_out: HeldOut
-    ) -> "Threshold | None":
+        cls, params: AutoParams, classes: list[str], labels: np.ndarray, held_out: Validation
+    ) -> "Threshold":
         """A new clip is as likely as any held-out example to score the lowest, or at any other rank."""
-        if params.recall_class is None:
-            return None
         numbers = {class_key(name): number for number, name in enumerate(classes)}
-        if (number := numbers.get(class_key(params.recall_class))) is None:
+        if (number := numbers.get(class_key(params.recall_class or ""))) is None:
             raise UsageError(f'The recall is for "{params.recall_class}", which is not one of the classes.')
         rows = (labels == number) & held_out.measured.numpy()
         probabilities = np.sort(held_out.logits[:, number].exp().numpy()[rows])
@@ -35,7 +34,7 @@ class Threshold:
                 f'A recall of {params.recall:g} needs {needed} examples of "{classes[number]}", from '
                 f"several scenes, and {len(probabilities)} can be held out. Give more, or ask for less."
             )
-        return cls(number, float(probabilities[rank - 1]))
+        return cls(number, float(probabilities[rank - 1]), params.recall)
 
     def choose(self, probabilities: np.ndarray) -> np.ndarray:
         """(clips,) this class where it reaches the threshold, and elsewhere the best of the others."""

@@ -1,33 +1,41 @@
 """What the examples say of a model, as tables for the terminal and the report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
-from vidlens.methods.auto.learner import HeldOut, Learner
+from vidlens.learning.learner import Learner
+from vidlens.learning.rule import Validation
+from vidlens.learning.tags import Tagger
 from vidlens.methods.auto.recall import Threshold
 from vidlens.methods.evidence import Table
+from vidlens.methods.support import SupportSet
+from vidlens.methods.tags import tag_logits
+from vidlens.prompts.texts import ClassTexts
+
+
+def label_tables(
+    texts: ClassTexts, examples: SupportSet, learner: Learner, threshold: Threshold | None
+) -> list[Table]:
+    classes, labels = texts.classes, examples.labels.numpy()
+    tables = [_learning(classes, labels, examples.clips.logits(texts.scoring).argmax(1).numpy(), learner)]
+    if threshold:
+        tables.append(_recall(classes, labels, learner.validation, threshold))
+    if learner.validation.suspect.any():
+        tables.append(_suspects(classes, labels, examples.clips.names, learner.validation))
+    return tables
 
 
 def _percent(hits: np.ndarray) -> float | None:
     return round(100 * float(hits.mean()), 1) if len(hits) else None
 
 
-def learning_table(
-    classes: Sequence[str],
-    labels: np.ndarray,
-    by_names: np.ndarray,
-    scenes: np.ndarray,
-    held_out: HeldOut,
-    learner: Learner,
-    within_scenes: bool,
-) -> Table:
+def _learning(classes: Sequence[str], labels: np.ndarray, by_names: np.ndarray, learner: Learner) -> Table:
     """by_names: (examples,) the class that the texts alone give each."""
-    measured = held_out.measured.numpy()
-    best = held_out.logits.argmax(1).numpy()
+    measured, best = learner.validation.measured.numpy(), learner.validation.logits.argmax(1).numpy()
+    scenes, within_scenes = learner.scenes.numpy(), bool(learner.within_scenes)
     taught = np.unique(labels).tolist()
     columns = {
         "class": [classes[number] for number in taught],
@@ -50,14 +58,14 @@ def learning_table(
         text += " A class needs examples from two scenes to be measured."
     if untaught := len(classes) - len(taught):
         text += f" {untaught:,} of the {len(classes):,} classes have no examples, and rest on their names."
-    if rule := learner.by_motion or learner.by_looks:
-        names, motion = rule.trust.tolist()
-        text += f" Weights: names {names:.2f}, looks {1 - motion:.2f}, motion {motion:.2f}."
+    if learner.rules:
+        shares = (f"{name} {term.share:.2f}" for name, term in learner.rules[-1].terms.items())
+        text += f" Weights: names {learner.rules[-1].name_share:.2f}, {', '.join(shares)}."
     return Table("What the examples taught", text, columns)
 
 
-def suspects_table(
-    classes: Sequence[str], labels: np.ndarray, names: Sequence[str], held_out: HeldOut
+def _suspects(
+    classes: Sequence[str], labels: np.ndarray, names: Sequence[str], held_out: Validation
 ) -> Table:
     probabilities = held_out.logits.exp().numpy()
     rows = sorted(np.flatnonzero(held_out.suspect).tolist(), key=lambda row: probabilities[row, labels[row]])
@@ -73,36 +81,36 @@ def suspects_table(
     )
 
 
-def recall_table(
-    classes: Sequence[str], labels: np.ndarray, held_out: HeldOut, threshold: Threshold, target: float
-) -> Table:
+def _recall(classes: Sequence[str], labels: np.ndarray, held_out: Validation, threshold: Threshold) -> Table:
     measured = held_out.measured.numpy()
     chosen = threshold.choose(held_out.logits.exp().numpy()[measured]) == threshold.number
     is_member = labels[measured] == threshold.number
     text = f"Chosen from a probability of {threshold.probability:.3g}. In percent of held-out examples:"
     columns: dict[str, list[Any]] = {
         "class": [classes[threshold.number]],
-        "target": [round(100 * target, 1)],
+        "target": [round(100 * threshold.target, 1)],
         "recall": [_percent(chosen[is_member])],
         "false alarms among the others": [_percent(chosen[~is_member])],
     }
     return Table("Threshold for a recall", text, columns)
 
 
-def tags_table(verdicts: Mapping[str, tuple[Tensor, Tensor, HeldOut]]) -> Table:
-    """For each tag: whether each of its examples has it, their logits from its name, and how they fare."""
-    rows = []
-    for name, (labels, by_name, held_out) in verdicts.items():
-        has, measured = labels.numpy() == 1, held_out.measured.numpy()
+def tag_tables(texts: ClassTexts, examples: SupportSet, tagger: Tagger) -> list[Table]:
+    by_name, identities, rows = (
+        tag_logits(examples.clips, texts).numpy(),
+        np.array(examples.clips.identities),
+        [],
+    )
+    for tag, learner in tagger.learners.items():
+        having = set(identities[examples.labels.numpy() == tag])
+        has, held_out = np.isin(identities, [*having]), learner.validation
         figures = [
-            _percent(chosen[measured & side])
-            for chosen in (held_out.logits.argmax(1).numpy() == 1, by_name.numpy() >= 0)
+            _percent(chosen[held_out.measured.numpy() & side])
+            for chosen in (held_out.logits.argmax(1).numpy() == 1, by_name[:, tag] >= 0)
             for side in (has, ~has)
         ]
-        rows.append([name, int(has.sum()), *figures])
+        rows.append([texts.classes[tag], len(having), *figures])
     titles = "tag", "examples", "recall", "false alarms", "recall from its name", "false alarms from its name"
-    return Table(
-        "What the examples taught",
-        "In percent of the examples with and without each tag, on held-out scenes. That needs two scenes.",
-        {title: [row[column] for row in rows] for column, title in enumerate(titles)},
-    )
+    text = "In percent of the examples with and without each tag, on held-out scenes. That needs two scenes."
+    columns = {title: [row[column] for row in rows] for column, title in enumerate(titles)}
+    return [Table("What the examples taught", text, columns)] if rows else []

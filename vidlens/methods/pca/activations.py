@@ -13,7 +13,6 @@ from vidlens.compute.device import pick_device, pick_precision
 from vidlens.compute.items import Mapped, map_items
 from vidlens.methods.pca.description import describe, measure_motion
 from vidlens.methods.pca.network import motion_block
-from vidlens.methods.pca.views import read_view
 from vidlens.models.backbones import BACKBONES, load_backbone, resolved
 from vidlens.models.backbones.backbone import Backbone
 from vidlens.models.weights import load_strictly, pin, read_checkpoint, revision
@@ -23,12 +22,13 @@ from vidlens.params.pca import BackboneParams
 from vidlens.store.cache import Arrays
 from vidlens.store.code import code_digest
 from vidlens.store.digest import digest
-from vidlens.video.source import Video
+from vidlens.video.decode import Square, read_samples
+from vidlens.video.source import Sample, Video
 
 
 @dataclass(frozen=True)
 class FrozenPass:
-    """A task for map_items: (video, view) -> `features`, the head's input, and `state-K`, the output of the
+    """A task for map_items: a view -> `features`, the head's input, and `state-K`, the output of the
     Kth block from the end. An augmented view, which only training reads, keeps just the lowest state."""
 
     backbone: BackboneParams  # with its name, weights and precision resolved
@@ -65,39 +65,35 @@ class FrozenPass:
             tuned=(weights.resolve(), digest(weights)) if weights else None,
         )
 
-    def key(self, item: tuple[Video, int]) -> object:
-        video, view = item
+    def key(self, item: Video) -> object:
         model = [self.backbone.model_dump(exclude={"model"}), self.revision, self.tuned and self.tuned[1]]
-        return [
-            code_digest(FrozenPass),
-            model,
-            self.frames,
-            self.states,
-            video.digest,
-            video.span,
-            view,
-            view and self.augment,
-        ]
+        return [code_digest(FrozenPass), model, self.frames, self.states, item.key]
 
-    def read(self, items: Sequence[tuple[Video, int]]) -> Sequence[tuple[Tensor, int]]:
-        sizing = _load(self).sizing
-        return [(read_view(video, self.frames, sizing, self.augment, view), view) for video, view in items]
+    def pixels(self, video: Video, sizing: Square) -> Tensor:
+        """(frames, side, side, 3) uint8 RGB."""
+        return torch.from_numpy(
+            read_samples([Sample.even(video, self.frames, self.frames)], sizing)[0].pixels
+        )
+
+    def read(self, items: Sequence[Video]) -> Sequence[tuple[Tensor, bool]]:
+        return [(self.pixels(video, _load(self).sizing), video.augmentation is None) for video in items]
 
     @torch.inference_mode()
-    def compute(self, inputs: Sequence[tuple[Tensor, int]]) -> Sequence[Arrays]:
-        backbone, [(pixels, view)] = _load(self), inputs
+    def compute(self, inputs: Sequence[tuple[Tensor, bool]]) -> Sequence[Arrays]:
+        backbone, [(pixels, is_clean)] = _load(self), inputs
         state, motion, kept = backbone.embed(pixels[None].to(pick_device(self.device))), None, {}
         for depth, block in enumerate(backbone.blocks):
             if depth == motion_block(backbone, self.backbone):
                 motion = measure_motion(backbone.patches(state))
             state, from_end = block(state), len(backbone.blocks) - depth
-            if from_end == self.states or (from_end < self.states and view == 0):
+            if from_end == self.states or (from_end < self.states and is_clean):
                 kept[f"state-{from_end}"] = state.half()
         kept["features"] = describe(backbone, self.backbone, state, motion)
         return [{name: value[0].cpu().numpy() for name, value in kept.items()}]
 
     def run(self, videos: Sequence[Video], views: Sequence[int], compute: ComputeParams) -> Mapped:
-        return map_items(self, {video.name: [(video, view) for view in views] for video in videos}, compute)
+        wanted = {video.name: [video.augmented(self.augment, view) for view in views] for video in videos}
+        return map_items(self, wanted, compute)
 
 
 def _load(task: FrozenPass) -> Backbone:

@@ -19,15 +19,15 @@ class Choice:
 def choose(clips: Labelled, baseline: Trained, adapted: Trained | None, keep: str) -> Choice:
     """By the score on the clips that both held out, and then by the loss."""
     runs = {"without knowledge": baseline} | ({"with knowledge": adapted} if adapted else {})
-    judges = clips.only(set.intersection(*(set(run.held_out) for run in runs.values())))
+    held = clips.only(set.intersection(*(set(run.held_out) for run in runs.values())))
     objective, scores, losses = clips.objective, [], []
-    for run in runs.values() if judges.names else ():
-        logits = torch.stack([run.held_out[name] for name in judges.names])
-        scores.append(objective.quality(objective.scores(logits), judges.targets))
-        losses.append(float(objective.loss(logits, torch.from_numpy(judges.targets)).mean()))
+    for run in runs.values() if held.names else ():
+        logits = torch.stack([run.held_out[name] for name in held.names])
+        scores.append(objective.quality(objective.scores(logits), held.targets))
+        losses.append(float(objective.loss(logits, torch.from_numpy(held.targets)).mean()))
     wins = len(scores) == 2 and (scores[1], -losses[1]) > (scores[0], -losses[0])
     knowledge = adapted is not None and (wins or keep == "adapted")
-    text = f"Scores on {len(judges.names):,} training clips, each from a model that saw none of its group."
+    text = f"Scores on {len(held.names):,} training clips, each from a model that saw none of its group."
     if adapted:
         text = f"The network {'with' if wins else 'without'} knowledge won, and " + (
             f"is the one that answers. {text}" if wins == knowledge else f"pca.keep chose the other. {text}"

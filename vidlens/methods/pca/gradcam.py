@@ -9,7 +9,6 @@ from torch import Tensor
 from vidlens.methods.evidence import KnowledgeEvidence
 from vidlens.methods.pca.loader import Loader
 from vidlens.methods.pca.network import Network
-from vidlens.methods.pca.views import read_view
 from vidlens.store.scores import Scores
 from vidlens.video.decode import Square
 from vidlens.video.source import Video
@@ -60,7 +59,7 @@ def gather_evidence(
     small = Square(THUMBNAIL_SIDE, sizing.short_side and sizing.short_side * THUMBNAIL_SIDE // sizing.side)
 
     def thumbnails(videos: Mapping[str, Video]) -> np.ndarray:
-        return np.stack([read_view(videos[name], loader.frozen.frames, small, (), 0) for name in names])
+        return np.stack([loader.frozen.pixels(videos[name], small) for name in names])
 
     return KnowledgeEvidence(
         names,

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vidlens.methods.auto.ridge import principal_directions, solve
+from vidlens.learning.folds import FOLDS, held_out
+from vidlens.learning.ridge import Ridge
 from vidlens.methods.pca.description import Part
 from vidlens.methods.pca.labelled import Labelled
 from vidlens.methods.pca.objective import Objective
 
 NAMES = 0.25  # the variance of the inputs along the class names
 LEAST_SPREAD = 0.01  # a part that barely varies is not blown up
-FOLDS = 5
 LEAST_GAIN = 0.25  # where the probe finds nothing, gradients must still reach the adapters
 SMOOTHING = 0.05  # of the targets in calibration, so that separable clips do not give infinite logits
 
@@ -62,32 +62,26 @@ def fit_head(
     head.scale = torch.cat([_scale(*pair) for pair in zip(columns, parts, strict=True)])
     cheap = torch.zeros(0, centred.shape[1]) if names is None else _along(names, parts, centred) / head.scale
     inputs = centred * head.scale
-    directions, inputs = principal_directions(torch.cat([inputs, inputs @ cheap.T], 1))
-
-    targets, folds = torch.from_numpy(clips.targets), torch.from_numpy(clips.folds(FOLDS, seed))
+    targets = torch.from_numpy(clips.targets)
     rarest = (targets / targets.sum(0).clamp(min=1)).argmax(1)
-    by_view = [part.repeat_interleave(views, 0) for part in (targets, rarest, torch.from_numpy(clips.groups))]
-
-    def ridge(seen: Tensor) -> tuple[Tensor, Tensor]:
-        rows = seen.repeat_interleave(views)
-        wanted, labels, groups = (part[rows] for part in by_view)
-        trust = torch.full((len(labels),), 1 / views)
-        return solve(inputs[rows], wanted, labels, groups, trust, [torch.ones(inputs.shape[1])])[0]
-
-    held_out, measured = torch.zeros_like(targets), torch.zeros(len(targets), dtype=torch.bool)
-    for fold in folds.unique():
-        seen = folds != fold
-        if (held := ~seen & (targets <= targets[seen].sum(0)).all(1)).any():
-            coefficients, intercept = ridge(seen)
-            held_out[held], measured = inputs[::views][held] @ coefficients + intercept, measured | held
-    gain, shift = _calibrate(held_out[measured], targets[measured], clips.objective)
-    coefficients, intercept = ridge(torch.ones_like(measured))
-    direct, along_names = (directions @ coefficients).T.split([centred.shape[1], len(cheap)], 1)
-    weight = direct + along_names @ cheap
-    head.linear.load_state_dict({"weight": gain * weight, "bias": gain * intercept + shift})
-    return Probe(
-        head, dict(zip(clips.where(measured.numpy()).names, gain * held_out[measured] + shift, strict=True))
+    wanted, labels, groups = (
+        part.repeat_interleave(views, 0) for part in (targets, rarest, torch.tensor(clips.groups))
     )
+    ridge = Ridge.of([torch.cat([inputs, inputs @ cheap.T], 1)], labels, groups, shares=torch.ones(1, 1))
+    rows, sample_weight = torch.arange(len(inputs)).view(-1, views), torch.full((len(inputs),), 1 / views)
+
+    predicted, measured = torch.zeros_like(targets), torch.zeros(len(targets), dtype=torch.bool)
+    for seen, _, scored in held_out(clips.targets, clips.folds(FOLDS, seed)):
+        if len(scored):
+            [solution] = ridge.solve(rows[seen].flatten(), wanted, sample_weight)
+            predicted[scored], measured[scored] = ridge.predict(rows[scored, 0], solution), True
+    gain, shift = _calibrate(predicted[measured], targets[measured], clips.objective)
+    [solution] = ridge.solve(rows.flatten(), wanted, sample_weight)
+    direct, along_names = ridge.weights(solution)[0].T.split([centred.shape[1], len(cheap)], 1)
+    weight = direct + along_names @ cheap
+    head.linear.load_state_dict({"weight": gain * weight, "bias": gain * solution[-1] + shift})
+    logits = gain * predicted[measured] + shift
+    return Probe(head, dict(zip(clips.where(measured.numpy()).names, logits, strict=True)))
 
 
 def _scale(centred: Tensor, part: Part) -> Tensor:

@@ -1,5 +1,6 @@
 """The HDF5 files of visual and text knowledge. They are written and read one clip at a time."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ import h5py
 import numpy as np
 
 from vidlens.compute.items import map_items
+from vidlens.methods.pca.description import Part
 from vidlens.models.text_encoder import EncodeText
 from vidlens.models.weights import pin, revision
 from vidlens.params.compute import ComputeParams
@@ -19,9 +21,11 @@ KIND = "pca-knowledge"
 FILE = "knowledge.h5"
 
 
-def write_knowledge(folder: Path, keys: Mapping[str, object], rows: Iterable[Arrays], model: str) -> None:
+def write_knowledge(
+    folder: Path, keys: Mapping[str, object], rows: Iterable[Arrays], model: str, cues: Sequence[Part] = ()
+) -> None:
     """One row of each array for each video in `keys`, which gives what decided that row."""
-    with creating(folder / FILE, KIND, model=model) as file:
+    with creating(folder / FILE, KIND, model=model, cues=json.dumps(cues)) as file:
         file["videos"] = np.array(list(keys), h5py.string_dtype())
         file["identities"] = np.array([*map(fingerprint, keys.values())], h5py.string_dtype())
         for number, row in enumerate(rows):
@@ -52,13 +56,15 @@ class Knowledge:
     identities: list[str]  # what decided each row
     rows: dict[str, int]  # by video name
     widths: dict[str, int]  # the last dimension of each array
+    cues: list[Part]  # of the array of that name, which goes straight to the head
 
     @classmethod
     def open(cls, folder: Path) -> "Knowledge":
         with opened(folder / FILE, KIND) as file:
             rows = {name: number for number, name in enumerate(file["videos"].asstr()[()])}
             widths = {name: array.shape[-1] for name, array in file.items()}
-            return cls(folder / FILE, file["identities"].asstr()[()].tolist(), rows, widths)
+            cues = [Part(*part) for part in json.loads(file.attrs["cues"])]
+            return cls(folder / FILE, file["identities"].asstr()[()].tolist(), rows, widths, cues)
 
     def read(self, array: str, videos: Sequence[str]) -> np.ndarray:
         with opened(self.path, KIND) as file:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vidlens.errors import UsageError
-from vidlens.methods.folds import assign_folds
+from vidlens.learning.folds import assign_folds
 from vidlens.methods.pca.objective import Objective
 from vidlens.methods.protocol import Lesson
 
@@ -35,9 +35,12 @@ class Labelled:
         objective = Objective.choose(loss, lesson.multi_label)
         return cls(lesson.classes, objective, names, np.array(targets, np.float32), groups)
 
+    def take(self, rows: np.ndarray) -> "Labelled":
+        names = [self.names[row] for row in rows]
+        return replace(self, names=names, targets=self.targets[rows], groups=self.groups[rows])
+
     def where(self, kept: np.ndarray) -> "Labelled":
-        names = [self.names[row] for row in np.flatnonzero(kept)]
-        return replace(self, names=names, targets=self.targets[kept], groups=self.groups[kept])
+        return self.take(np.flatnonzero(kept))
 
     def only(self, names: Container[str]) -> "Labelled":
         return self.where(np.array([name in names for name in self.names], bool))

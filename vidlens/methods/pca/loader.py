@@ -16,12 +16,10 @@ from vidlens.compute.skips import KeptByName
 from vidlens.errors import VidlensError
 from vidlens.features.enhance import enhance_videos
 from vidlens.methods.pca.activations import FrozenPass
-from vidlens.methods.pca.cues import cue_parts
 from vidlens.methods.pca.description import MOTION_SIZE, Part, measures_motion, parts_of
 from vidlens.methods.pca.head import Head
 from vidlens.methods.pca.knowledge import Knowledge
 from vidlens.methods.pca.network import Batch, Network
-from vidlens.methods.pca.views import read_view
 from vidlens.methods.workspace import Workspace
 from vidlens.models.backbones import load_backbone
 from vidlens.params import Params
@@ -78,7 +76,7 @@ class Loader:
         """All that decides the batches of these clips."""
         known = [knowledge for knowledge in (self.visual, self.text) if knowledge]
         return [
-            [self.frozen.key((self.videos[name], 1)), *(one.identities[one.rows[name]] for one in known)]
+            [self.frozen.key(self._view(name, 1)), *(one.identities[one.rows[name]] for one in known)]
             for name in names
         ]
 
@@ -95,13 +93,16 @@ class Loader:
             }
         return KeptByName(features, passed.skipped)
 
-    def parts(self, width: int, classes: int) -> list[Part]:
+    def parts(self, width: int) -> list[Part]:
         """Of `features`."""
-        cue_width = self.visual.widths.get("cues", 0) if self.visual else 0
-        return parts_of(self.frozen.backbone, width - cue_width) + (cue_parts(classes) if cue_width else [])
+        cues = self.visual.cues if self.visual else []
+        return parts_of(self.frozen.backbone, width - sum(part.width for part in cues)) + cues
+
+    def _view(self, name: str, view: int) -> Video:
+        return self.videos[name].augmented(self.frozen.augment, view)
 
     def _cues(self, names: Sequence[str]) -> Tensor | None:
-        if self.visual and "cues" in self.visual.widths:
+        if self.visual and self.visual.cues:
             return torch.from_numpy(self.visual.read("cues", names))
         return None
 
@@ -151,11 +152,7 @@ class Loader:
             motion = torch.from_numpy(np.stack([item["features"][-MOTION_SIZE:] for item in outputs]))
             batch = Batch(state, motion if measures_motion(frozen.backbone) else None)
         else:
-            clips = [
-                read_view(self.videos[name], frozen.frames, sizing, frozen.augment, view)
-                for name, view in items
-            ]
-            batch = Batch(torch.stack(clips))
+            batch = Batch(torch.stack([frozen.pixels(self._view(*item), sizing) for item in items]))
         if self.visual:
             sites = range(self.params.adapter.blocks, 0, -1)
             arrays = ["frames" if "frames" in self.visual.widths else f"state-{site}" for site in sites]

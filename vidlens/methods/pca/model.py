@@ -10,7 +10,6 @@ import safetensors.torch
 from torch import Tensor
 
 from vidlens.methods.evidence import Evidence, Table
-from vidlens.methods.manifest import read_manifest, write_manifest
 from vidlens.methods.pca import percept, steps
 from vidlens.methods.pca.chat import Chat
 from vidlens.methods.pca.choice import choose
@@ -18,11 +17,12 @@ from vidlens.methods.pca.gradcam import gather_evidence, most_changed
 from vidlens.methods.pca.knowledge import write_text_knowledge
 from vidlens.methods.pca.loader import Loader, backbone_loader
 from vidlens.methods.pca.network import Network
-from vidlens.methods.pca.objective import Objective, choose_labels
+from vidlens.methods.pca.objective import Objective
 from vidlens.methods.pca.saving import carried
 from vidlens.methods.pca.scenes import training_clips
 from vidlens.methods.pca.training import train
 from vidlens.methods.protocol import Answer, Lesson, Step
+from vidlens.methods.saved import Facts, Saved
 from vidlens.methods.workspace import Workspace
 from vidlens.models.weights import read_checkpoint
 from vidlens.params import Params
@@ -32,7 +32,6 @@ from vidlens.store.scores import Scores
 from vidlens.video.source import Video
 
 ADAPTED, BASELINE = "adapted.safetensors", "baseline.safetensors"
-SECTIONS = ("enhance", "features", "percept", "caption", "text", "pca")
 VIDEOS_AT_ONCE = 512  # bounds the temporary files
 
 
@@ -62,6 +61,7 @@ class PcaModel:
     tables: Sequence[Table] = ()
     trained_on: Sequence[str] = ()  # the content of each example
     _networks: dict[str, Network] = field(default_factory=dict)
+    sees_motion: ClassVar[bool] = True
     steps: ClassVar[Mapping[str, Step]] = {
         "percept": steps.percept,
         "caption": steps.caption,
@@ -112,7 +112,8 @@ class PcaModel:
                 answers.append(by_network[0])
                 baselines.append(by_network[-1])
         answer, baseline = np.concatenate(answers), np.concatenate(baselines)
-        chosen = choose_labels(answer, self.threshold), choose_labels(baseline, self.baseline_threshold)
+        head = self.objective.head
+        chosen = head(self.threshold).choose(answer), head(self.baseline_threshold).choose(baseline)
         scores = Scores(names, list(self.chat.classes), answer, baseline, *chosen)
         evidence: list[Evidence] = [*self.tables]
         if explain and names and ADAPTED in self.weights:
@@ -148,25 +149,23 @@ class PcaModel:
             self._networks[file] = loader.restore(self.weights[file], file)
         return self._networks[file]
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path) -> Facts:
         for file, weights in self.weights.items():
             write_file(folder / file, safetensors.torch.save(weights))
-        write_manifest(
-            folder,
-            carried(self.params, folder),
-            SECTIONS,
-            classes=list(self.chat.classes),
-            explanations=self.chat.explanations,
-            multi_label=self.chat.multi_label,
-            threshold=self.threshold,
-            baseline_threshold=self.baseline_threshold,
-            tables=[asdict(table) for table in self.tables],
-            trained_on=self.trained_on,
-        )
+        return {
+            "classes": list(self.chat.classes),
+            "explanations": self.chat.explanations,
+            "multi_label": self.chat.multi_label,
+            "threshold": self.threshold,
+            "baseline_threshold": self.baseline_threshold,
+            "tables": [asdict(table) for table in self.tables],
+            "trained_on": self.trained_on,
+            **carried(self.params, folder),
+        }
 
     @classmethod
-    def load(cls, folder: Path, params: Params) -> "PcaModel":
-        facts = read_manifest(folder)[1]
+    def load(cls, saved: Saved, params: Params, multi_label: bool) -> "PcaModel":
+        folder, facts = saved.folder, saved.facts
         chat = Chat(params.caption, facts["classes"], facts["explanations"], facts["multi_label"])
         files = (BASELINE, ADAPTED, percept.WEIGHTS) if params.pca.adapter.uses_any else (BASELINE,)
         weights = {file: read_checkpoint(folder / file) for file in files}

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from vidlens.errors import UsageError
+from vidlens.learning.heads import Head
 from vidlens.metrics import balanced_accuracy, mean_average_precision, sample_f1, top_k
 
 
@@ -53,8 +54,11 @@ class Objective:
     def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
         return LOSSES[self.loss_name](logits, targets)
 
+    def head(self, threshold: float | None = None) -> Head:
+        return Head(self.loss_name != "cross-entropy", threshold)
+
     def scores(self, logits: Tensor) -> np.ndarray:
-        return (logits.softmax(-1) if self.loss_name == "cross-entropy" else logits.sigmoid()).numpy()
+        return self.head().probabilities(logits)
 
     def quality(self, scores: np.ndarray, targets: np.ndarray) -> float:
         """In percent, over the classes that occur: balanced accuracy, or mAP."""
@@ -67,13 +71,7 @@ class Objective:
         if not self.multi_label:
             return None
         thresholds = np.arange(1, 100) / 100
-        choices = (choose_labels(scores, threshold) for threshold in thresholds)
+        choices = (self.head(threshold).choose(scores) for threshold in thresholds)
         f1 = np.array([sample_f1(chosen, targets.astype(bool)) for chosen in choices])
         best = thresholds[f1 == f1.max()]
         return float(best[len(best) // 2])
-
-
-def choose_labels(scores: np.ndarray, threshold: float | None) -> np.ndarray:
-    """(clips, classes) bool: the best class, and with a threshold every other that reaches it."""
-    best = np.arange(scores.shape[1]) == scores.argmax(1)[:, None]
-    return best if threshold is None else best | (scores >= threshold)

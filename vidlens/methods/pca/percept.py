@@ -9,7 +9,8 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from vidlens.methods.pca.cues import class_texts, cue_parts, gather_cues, write_cues
+from vidlens.learning.folds import held_out
+from vidlens.methods.pca.cues import class_texts, gather_cues, write_cues
 from vidlens.methods.pca.head import Head, fit_head
 from vidlens.methods.pca.knowledge import write_knowledge
 from vidlens.methods.pca.labelled import Labelled
@@ -48,13 +49,12 @@ def learn_percept(lesson: Lesson, workspace: Workspace, folder: Path) -> dict[st
 
 def _fit_on_cues(lesson: Lesson, workspace: Workspace, videos: Sequence[Video]) -> Fitted:
     texts = class_texts(workspace, lesson.classes)
-    cues = {
-        name: torch.from_numpy(row["cues"]) for name, row in gather_cues(workspace, videos, texts).items()
-    }
+    rows, parts = gather_cues(workspace, videos, texts)
+    cues = {name: torch.from_numpy(row["cues"]) for name, row in rows.items()}
 
     def fit(title: str, seen: Labelled) -> Weights:
         inputs = torch.stack([cues[name] for name in seen.names])[:, None]
-        head = fit_head(inputs, cue_parts(len(texts)), seen).head
+        head = fit_head(inputs, parts, seen).head
         return head.state_dict(prefix="head.") | {"texts": texts}
 
     clips = training_clips(lesson, workspace, cues)
@@ -100,11 +100,14 @@ def _out_of_fold(
 
     A model scores its own training clips almost perfectly, and their text would then give the label away.
     """
-    folds = clips.folds(params.percept.folds, seed=0)
     scores: dict[str, np.ndarray] = {}
-    for fold in np.unique(folds):
-        weights = fit(f"percept, fold {fold + 1}", clips.where(folds != fold))
-        names = clips.where(folds == fold).names
+    for fold, (seen, held, _) in enumerate(
+        held_out(clips.targets, clips.folds(params.percept.folds, seed=0)), 1
+    ):
+        weights, names = (
+            fit(f"percept, fold {fold}", clips.take(seen.numpy())),
+            clips.take(held.numpy()).names,
+        )
         scores.update(zip(names, clips.objective.scores(logits(weights, names)), strict=True))
     return fit("percept", clips), scores
 
@@ -115,8 +118,8 @@ def perceive(
     """Write the readable videos' visual knowledge beside the weights in `folder`; return their scores."""
     weights = read_checkpoint(folder / WEIGHTS)
     if workspace.params.percept.mode == "encoder":
-        rows = gather_cues(workspace, videos, weights["texts"])
-        write_cues(folder, rows, workspace.source.origin.model)
+        rows, parts = gather_cues(workspace, videos, weights["texts"])
+        write_cues(folder, rows, parts, workspace.source.origin.model)
         features = {name: torch.from_numpy(row["cues"]) for name, row in rows.items()}
     else:
         features = _backbone_tokens(workspace, videos, folder)
@@ -135,6 +138,6 @@ def _backbone_tokens(workspace: Workspace, videos: Sequence[Video], folder: Path
     states = [f"state-{site}" for site in range(1, sites + 1)]
     rows = ({state: item[state] for state in states} for _, [item] in task.run(readable, [0], params.compute))
     write_knowledge(
-        folder, {video.name: task.key((video, 0)) for video in readable}, rows, str(task.backbone.model)
+        folder, {video.name: task.key(video) for video in readable}, rows, str(task.backbone.model)
     )
     return features

@@ -46,5 +46,5 @@ def probe(loader: Loader, features: Mapping[str, Tensor], clips: Labelled) -> Pr
     embedded = map_items(task, {"classes": [fill_templates(name) for name in clips.classes]}, loader.compute)
     names = torch.tensor(np.stack([item["direction"] for item in dict(embedded)["classes"]]))
     inputs = torch.stack([features[name] for name in clips.names])
-    parts = loader.parts(inputs.shape[2], len(clips.classes))
+    parts = loader.parts(inputs.shape[2])
     return fit_head(inputs, parts, clips, names if names.numel() else None, loader.params.training.seed)

@@ -3,15 +3,18 @@
 import shutil
 from pathlib import Path
 
-from vidlens.features.source import FeatureSource
-from vidlens.methods.manifest import CARRIED
+from vidlens.features.blocks import BLOCKS, pin_blocks
+from vidlens.learning.features import LOOKS
+from vidlens.methods.pca.cues import cue_blocks
+from vidlens.methods.saved import CARRIED, Facts, recorded
 from vidlens.models.backbones import resolved
 from vidlens.models.weights import pin
-from vidlens.params import Params, parse_params
+from vidlens.params import Params
+from vidlens.params.override import override
 from vidlens.params.sources import map_sources
 
 
-def carried(params: Params, folder: Path) -> Params:
+def carried(params: Params, folder: Path) -> Facts:
     """Weights from a path are copied in. Those from a hub are named, the encoders' with their revision."""
     copies: dict[str, str] = {}
 
@@ -25,13 +28,17 @@ def carried(params: Params, folder: Path) -> Params:
                 shutil.copy2(source, target)
         return copies.get(source, source)
 
-    values = params.model_dump(mode="json")
-    backbone, sections = resolved(params.pca.backbone), {"enhance", "pca"}
-    values["pca"]["backbone"] |= {"name": backbone.name, "model": pin(str(backbone.model))}
+    backbone, used = resolved(params.pca.backbone), {"enhance", "pca"}
+    changes: dict[str, object] = {
+        "pca.backbone.name": backbone.name,
+        "pca.backbone.model": pin(str(backbone.model)),
+    }
     if params.pca.adapter.uses_any and params.percept.mode == "encoder":
-        values["features"] = FeatureSource(params.features, params.compute).pinned().model_dump(mode="json")
-        sections.add("features")
+        changes["percept.blocks"] = blocks = cue_blocks(params)  # a block that is added later is not its own
+        params = pin_blocks(params, [LOOKS, *blocks])
+        used |= {section for name in (LOOKS, *blocks) if (section := BLOCKS[name].section)}
     if params.pca.adapter.uses("text"):
-        values["text"]["model"] = pin(params.text.model)
-        sections |= {"caption", "text"}
-    return map_sources(parse_params(values, "params.yaml"), carry, sections)
+        changes["text.model"] = pin(params.text.model)
+        used |= {"caption", "text"}
+    params = map_sources(override(params, changes, "params.yaml"), carry, used)
+    return recorded(params, [*used, "features", "percept", "caption", "text"])

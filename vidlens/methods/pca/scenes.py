@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from vidlens.methods.auto.scenes import find_scenes, given_groups
-from vidlens.methods.pca.cues import look
+from vidlens.datasets.examples import given_groups
+from vidlens.learning.features import LOOKS
+from vidlens.learning.scenes import find_scenes
 from vidlens.methods.pca.labelled import Labelled
 from vidlens.methods.protocol import Lesson
 from vidlens.methods.workspace import Workspace
@@ -22,12 +23,11 @@ def training_clips(lesson: Lesson, workspace: Workspace, usable: Container[str])
     ]
     if not loose:
         return clips
-    seen = look(workspace, loose)
+    seen = workspace.block(LOOKS, loose)
     by_name, unseen = dict(zip(seen.names, seen.pooled(), strict=True)), torch.zeros(seen.features.shape[-1])
     looks = torch.stack([by_name.get(name, unseen) for name in clips.names])
-    _, labels, sizes = np.unique(clips.targets, axis=0, return_inverse=True, return_counts=True)
-    scenes = find_scenes(looks, labels, [groups.get(name) for name in clips.names])
-    scenes_by_label = np.bincount(np.unique([labels, scenes], axis=1)[0])
-    if sizes[(scenes_by_label == 1) & (sizes > 1)].sum() > len(labels) / 2:  # flattering, but a check
+    identities = [*map(str, clips.groups)]
+    scenes, fallback = find_scenes(looks, clips.targets, [*map(groups.get, clips.names)], identities)
+    if fallback is not None:
         return replace(clips, within_scenes=True)
     return replace(clips, groups=np.unique(scenes, return_inverse=True)[1])

@@ -13,13 +13,14 @@ from vidlens.console import progress
 from vidlens.features.clips import Clips, margin
 from vidlens.features.sampling import encode_views
 from vidlens.features.source import FeatureSource
-from vidlens.methods.evidence import SupportEvidence
+from vidlens.methods.evidence import SupportEvidence, Table
 from vidlens.methods.protocol import Answer, Lesson, Step
+from vidlens.methods.saved import Facts, Saved
 from vidlens.methods.support import SupportSet, encode_examples
 from vidlens.methods.testv.retrieve import retrieve
 from vidlens.methods.testv.scoring import SupportScorer
 from vidlens.methods.workspace import Workspace
-from vidlens.methods.zero_shot import decide, load_texts, match_of, none_logit, save_texts
+from vidlens.methods.zero_shot import decide, load_texts, save_texts
 from vidlens.params import Params
 from vidlens.prompts.texts import ClassTexts
 from vidlens.video.source import Video
@@ -42,6 +43,7 @@ class TestvModel:
     texts: ClassTexts
     support: SupportSet | None  # none, or an empty one, is plain zero-shot
     steps: ClassVar[Mapping[str, Step]] = {"support": build_support}
+    sees_motion: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if self.support:
@@ -64,13 +66,13 @@ class TestvModel:
         examples = self.support and self.support.where(self.support.given)
         return SupportScorer(examples, self.texts.scoring, self.params) if examples else None
 
-    def second_logits(self, clips: Clips) -> Tensor:
+    def _matching(self, clips: Clips) -> Tensor:
         """From the texts and the examples alone: inferred labels prove no match."""
         logits = clips.logits(self.texts.scoring)
         if self._examples and clips:
             taught = self._examples.logits(clips)
             logits = taught + (logits - taught).mean(1, keepdim=True)  # on the texts' scale
-        return torch.cat([logits, none_logit(clips, self.texts)], 1)
+        return logits
 
     def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
         clips = workspace.clips(videos, self.texts)
@@ -78,8 +80,9 @@ class TestvModel:
         if self._scorer and clips:
             logits, weights = self._supported(self._scorer, clips, logits, workspace.source)
             evidence.append(weights)
-        match = match_of(self.second_logits(clips))
-        return Answer(decide(clips, self.texts, logits, match, self.params), evidence=evidence)
+        return Answer(
+            decide(clips, self.texts, logits, self._matching(clips), self.params), evidence=evidence
+        )
 
     def _supported(
         self, scorer: SupportScorer, clips: Clips, zero_shot: Tensor, source: FeatureSource
@@ -111,12 +114,15 @@ class TestvModel:
             close &= (margin(logits) < params.close_margin) & (high - low > 1e-3)
         return close.nonzero()[:, 0].tolist()
 
-    def save(self, folder: Path) -> None:
+    def summary(self) -> Sequence[Table]:
+        return ()
+
+    def save(self, folder: Path) -> Facts:
         if self.support:
             self.support.save(folder)
-        save_texts(folder, self.texts, self.params, ["support"])
+        return save_texts(folder, self.texts, self.params, ["support"])
 
     @classmethod
-    def load(cls, folder: Path, params: Params) -> "TestvModel":
-        texts = load_texts(folder, params)
-        return cls(params, texts, SupportSet.load(folder) if (folder / "support.h5").exists() else None)
+    def load(cls, saved: Saved, params: Params, multi_label: bool) -> "TestvModel":
+        has_support = (saved.folder / "support.h5").exists()
+        return cls(params, load_texts(saved, params), SupportSet.load(saved.folder) if has_support else None)

@@ -7,14 +7,13 @@ from PIL import Image
 
 from vidlens.params.language import CaptionerParams
 from vidlens.video import decode
-from vidlens.video.source import Video
-from vidlens.video.spans import even_positions
+from vidlens.video.source import Sample, Video
 
 LONGEST_SIDE = 512  # all that SmolVLM2 sees; it bounds Qwen's tokens and a server's bill
 
 
 def sample_frames(params: CaptionerParams, video: Video) -> decode.Frames:
-    frames = decode.read_frames(video, *even_positions(video, params.frames, finer=params.frames))
+    frames = decode.read_frames(*Sample.even(video, params.frames, finer=params.frames))
     images = [Image.fromarray(pixels) for pixels in frames.pixels]
     for image in images:
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
