@@ -17,10 +17,10 @@ from torch.nn.functional import cosine_similarity
 from benchmarks import peers
 from benchmarks.inputs import collection, empty_cache
 from vidlens.features.source import FeatureSource, stacked
-from vidlens.features.tasks import Frame
 from vidlens.params.compute import ComputeParams
 from vidlens.params.features import FeaturesParams
 from vidlens.video.find import find_videos
+from vidlens.video.source import Sample
 
 CLIPS = 16
 REPEATS = 3
@@ -31,10 +31,10 @@ def ours(source: FeatureSource) -> peers.Peer:
         with empty_cache():
             by_path = {video.path: video for video in find_videos(paths)}
             wanted = {
-                str(number): [Frame(video, peers.FRAMES, part) for part in range(peers.FRAMES)]
+                str(number): Sample.even(video, peers.FRAMES).frames(range(peers.FRAMES))
                 for number, video in enumerate(by_path[path] for path in paths)
             }
-            return np.stack([stacked(items) for _, items in source.frames(wanted)])
+            return np.stack([stacked(items) for _, items in source.encode(wanted)])
 
     return encode
 

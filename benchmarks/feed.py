@@ -21,11 +21,12 @@ from benchmarks.seek import repeat, write_one_gop
 from vidlens.compute.items import map_items
 from vidlens.compute.pool import cores
 from vidlens.compute.processes import stop_processes
-from vidlens.features.tasks import EncodeFrames, EncoderSpec, Frame
+from vidlens.features.tasks import EncoderSpec, EncodeSamples
 from vidlens.params.compute import ComputeParams
 from vidlens.store.digest import SETTLED_NS
 from vidlens.video.find import find_videos
 from vidlens.video.sizing import Square
+from vidlens.video.source import Sample
 
 FILES_A_CORE = {"small": 400, "1080p": 16}
 TURNS = 2
@@ -47,8 +48,8 @@ def ours(folder: Path, exact: bool = False) -> int:
     encoder = EncoderSpec("benchmarks.feed:FreeEncoder", "", None, "cpu", "fp32", "")
     with empty_cache():
         videos = find_videos([folder])
-        wanted = {video.name: [Frame(video, FRAMES, part) for part in range(FRAMES)] for video in videos}
-        mapped = map_items(EncodeFrames(encoder, BATCH_FRAMES, exact), wanted, ComputeParams())
+        wanted = {video.name: Sample.even(video, FRAMES).frames(range(FRAMES)) for video in videos}
+        mapped = map_items(EncodeSamples(encoder, BATCH_FRAMES, exact), wanted, ComputeParams())
         frames = sum(len(items) for _, items in mapped)
     stop_processes()
     return frames

@@ -24,7 +24,7 @@ from vidlens.datasets.examples import Example
 from vidlens.features.blocks import Encoded
 from vidlens.features.sampling import rounds
 from vidlens.features.source import FeatureSource
-from vidlens.features.tasks import EncodeClips, EncodeFrames, Frame
+from vidlens.features.tasks import EncodeSamples
 from vidlens.methods.protocol import Lesson, learn
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
@@ -54,16 +54,16 @@ def made_up(count: int) -> list[Video]:
 
 def fill_cache(count: int) -> None:
     world = World.make(CLASSES, DIM)
-    task = EncodeFrames(FeatureSource(PARAMS.features, PARAMS.compute).encoder, 1)
+    task = EncodeSamples(FeatureSource(PARAMS.features, PARAMS.compute).encoder, 1, exact=False)
     cache, [first, *_, every] = ItemCache(task.kind), rounds(8)
-    motion_task = EncodeClips(Encoded("motion").source(PARAMS).encoder, 1, True)
+    motion_task = EncodeSamples(Encoded("motion").source(PARAMS).encoder, 1, gives="patches")
     moves = torch.randn(CLASSES, MOTION_DIM, generator=world.generator)
     for number, video in enumerate(made_up(count)):
         label, doubtful = torch.tensor([number % CLASSES]), number % DOUBTFUL == 0
         frames = world.clips(label, rivals=(label + 1) % CLASSES if doubtful else None)[0].half().numpy()
         for position in every if doubtful else first:
             item = {"feature": frames[position], "seconds": np.array(position / 2)}
-            cache.put(task.key(Frame(video, 8, position)), item)
+            cache.put(task.key(Sample(video, 8, (position,))), item)
         if doubtful or number < EXAMPLES:
             feature = (
                 (moves[label[0]] + 5 * torch.randn(MOTION_DIM, generator=world.generator)).half().numpy()

@@ -72,8 +72,13 @@ def tiny_encoders(siglip, tmp_path_factory):
 @pytest.fixture
 def encoded(monkeypatch):
     """Every frame that is decoded for the encoder, in this process."""
-    from vidlens.features.tasks import EncodeFrames
+    from vidlens.features.tasks import EncodeSamples
 
-    frames, read = [], EncodeFrames.read
-    monkeypatch.setattr(EncodeFrames, "read", lambda task, items: frames.extend(items) or read(task, items))
+    frames, read = [], EncodeSamples.read
+
+    def noted(task, items):
+        frames.extend(items if task.gives == "frames" else ())
+        return read(task, items)
+
+    monkeypatch.setattr(EncodeSamples, "read", noted)
     return frames

@@ -31,13 +31,8 @@ def calibration_error(confidence: np.ndarray, hits: np.ndarray) -> float:
 
 
 def video_f1(chosen: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """(videos,) the F1 of each video's set of labels; 0 where both sets are empty."""
+    """(videos,) the F1 of each video's set of labels; 0 where both are empty. TinyVIRAT reports its mean."""
     return 2 * (chosen & truth).sum(1) / np.maximum(chosen.sum(1) + truth.sum(1), 1)
-
-
-def sample_f1(chosen: np.ndarray, truth: np.ndarray) -> float:
-    """F1 averaged over videos, as TinyVIRAT reports it."""
-    return float(video_f1(chosen, truth).mean())
 
 
 def average_precision(scores: np.ndarray, truth: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:

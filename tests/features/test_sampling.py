@@ -78,7 +78,7 @@ def test_views_show_the_clean_views_frames(source, tmp_path, encoded):
     clips = encode_clips(source, [video], [texts_for(source, video)[0]])
     views = encode_views(source, clips, 3)
     augmented = [frame for frame in encoded if frame.video.augmentation]
-    assert [(frame.video.augmentation.number, frame.position) for frame in augmented] == [
+    assert [(frame.video.augmentation.number, *frame.positions) for frame in augmented] == [
         (1, 2),
         (1, 5),
         (2, 2),

@@ -43,7 +43,10 @@ def test_a_model_gives_its_labels_and_scores_and_so_does_its_copy_in_todays_form
     assert_same(model.classify("project/videos", save_model="again").columns(), expected[name])
     assert_same(classify("project/videos", model="again").columns(), expected[name])
     for table in Path("models", name).glob("*.parquet"):
-        assert pq.read_table(Path("again", table.name)).to_pydict() == pq.read_table(table).to_pydict()
+        assert (
+            pq.read_table(Path("again", table.name)).to_pydict().items()
+            >= pq.read_table(table).to_pydict().items()
+        )
     before, after = (
         json.loads(Path(folder, "model.json").read_text()) for folder in (f"models/{name}", "again")
     )

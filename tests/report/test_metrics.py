@@ -20,7 +20,7 @@ def draw(seed):
 def test_f1_and_map_agree_with_scikit_learn(seed):
     scores, truth = draw(seed)
     f1 = f1_score(truth, scores > 0.5, average="samples", zero_division=0)
-    assert metrics.sample_f1(scores > 0.5, truth) == pytest.approx(f1)
+    assert metrics.video_f1(scores > 0.5, truth).mean() == pytest.approx(f1)
     assert metrics.mean_average_precision(scores, truth) == pytest.approx(
         average_precision_score(truth, scores)
     )

@@ -15,7 +15,8 @@ from vidlens.methods.evidence import Taught
 from vidlens.params.dataset import DatasetParams
 from vidlens.params.report import ReportParams
 from vidlens.report.moments import write_search_report, write_timeline_report
-from vidlens.report.previews import Previews, Stretch, previews
+from vidlens.report.previews import Stretch, previews
+from vidlens.video import decode
 
 pytestmark = pytest.mark.usefixtures("inside")
 CLASSES = ["<i>walk", "fall"]
@@ -57,11 +58,11 @@ def test_a_preview_shows_its_time_in_a_format_that_browsers_play(seconds, shown)
 
 
 def test_previews_are_cached_until_the_file_changes(monkeypatch):
-    stretches, read = {0: Stretch(clock("a.mkv"), (1, 2))}, Previews.read
+    stretches, read = {0: Stretch(clock("a.mkv"), (1, 2))}, decode.read_frames
     first = previews(stretches)
-    monkeypatch.setattr(Previews, "read", None)
+    monkeypatch.setattr(decode, "read_frames", None)
     assert previews(stretches) == first
-    monkeypatch.setattr(Previews, "read", read)
+    monkeypatch.setattr(decode, "read_frames", read)
     changed = clock("a.mkv", 32)
     assert previews(stretches) == {} and previews({0: Stretch(changed, (1, 2))})[0] != first[0]
 

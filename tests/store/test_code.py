@@ -100,7 +100,7 @@ def test_a_file_edited_under_a_running_process_is_refused(sample):
 
 def keys():
     """The part that stands for the code, in each kind of key."""
-    from vidlens.features.tasks import EncodeFrames
+    from vidlens.features.tasks import EncodeSamples
     from vidlens.methods.pca.activations import FrozenPass
     from vidlens.methods.pca.training import train
     from vidlens.models.encoders import ENCODERS
@@ -112,7 +112,7 @@ def keys():
     from vidlens.store.lasting import lasting_digest
 
     return {
-        "frames": code_digest(EncodeFrames, ENCODERS["siglip"].target),
+        "frames": code_digest(EncodeSamples, ENCODERS["siglip"].target),
         "activations": code_digest(FrozenPass),
         "checkpoints": code_digest(train),
         "prompts": lasting_digest(*Server(ChatParams(model="any")).code, _ask_for_list),

@@ -120,16 +120,9 @@ class Classifier:
                     from vidlens.report.outcome import Outcome
                     from vidlens.report.page import write_report
 
-                    write_report(
-                        page,
-                        entry_of(self.params),
-                        {"all": Outcome(answer.scores)},
-                        {video.name: video for video in given},
-                        results.skipped,
-                        answer.evidence,
-                        self.params.report,
-                        answer.multi_label,
-                    )
+                    outcomes, named = {"all": Outcome(answer.scores)}, {video.name: video for video in given}
+                    run = entry_of(self.params), outcomes, named, results.skipped, answer.evidence
+                    write_report(page, *run, self.params.report, answer.multi_label)
         return results
 
     def timeline(self, videos: Videos, *, report: PathLike | None = None) -> Results[Segment]:

@@ -170,14 +170,11 @@ class _Examiner(Classifier):
                 )
         return evaluation
 
-    def _finished(
-        self, figures: dict, per_class: dict[str, list[Any]], skipped: dict[str, str]
-    ) -> Evaluation:
+    def _finished(self, figures: dict, per_class: dict, skipped: dict[str, str]) -> Evaluation:
+        evaluation = Evaluation(figures, per_class, skipped)
         for warning in self.warnings:
             say(f"warning: {warning}")
-        evaluation = Evaluation(
-            figures | ({"warnings": self.warnings} if self.warnings else {}), per_class, skipped
-        )
+            evaluation.setdefault("warnings", []).append(warning)
         if self.out:
             with keeping(evaluation, self.out):
                 write_metrics(self.out, evaluation)

@@ -63,9 +63,7 @@ def check_outputs(
 
 def check_model_folder(folder: Path) -> None:
     check_output(folder / "model.json", [".json"])
-    if (real := Path(os.path.realpath(folder))).exists() and not all(
-        file.match(TEMPORARY) for file in real.iterdir()
-    ):
+    if not all(file.match(TEMPORARY) for file in Path(os.path.realpath(folder)).glob("*")):
         raise UsageError(f"{folder} is not empty. Save the model in a new folder.")
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from functools import partial
 from itertools import chain, islice
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from vidlens.errors import UnreadableVideo, VidlensError
 from vidlens.params.compute import ComputeParams
 from vidlens.store.cache import Arrays, ItemCache
 
-Item = TypeVar("Item", contravariant=True)
-Input = TypeVar("Input")
 Groups = Mapping[str, Sequence[Any]]
 
 FRESH_BYTES = 64 << 20
@@ -26,29 +24,27 @@ WRITE_SECONDS = 0.5
 _FITS: dict[str, int] = {}  # kind -> the batch size to keep to, since a larger one ran out of memory
 
 
-class Task(Protocol[Item, Input]):
+class Task:
     """A small picklable description of the work. It holds no model: `compute` gets that from a memoised
     loader, so each process loads it once, and only if an item is missing."""
 
-    @property
-    def kind(self) -> str:
-        """Names the cache folder and the progress bar."""
+    kind: Any  # text that names the cache folder and the progress bar
+    batch_size = 1  # items that `compute` takes at once. With one, no result depends on its neighbours
 
-    @property
-    def batch_size(self) -> int:
-        """Items that `compute` takes at once."""
-
-    def key(self, item: Item) -> object:
+    def key(self, item: Any) -> object:
         """JSON that holds all that decides the result: content, parameters, revision, `code_digest`."""
+        raise NotImplementedError
 
-    def read(self, items: Sequence[Item]) -> Sequence[Input]:
+    def read(self, items: Sequence[Any]) -> Sequence[Any]:
         """Load items of one group. Runs in several threads at once, and may raise UnreadableVideo.
 
         What it does through `processes.offload`, as `read_frames` does, may run in another process.
         """
+        return items
 
-    def compute(self, inputs: Sequence[Input]) -> Sequence[Arrays]:
+    def compute(self, inputs: Sequence[Any]) -> Sequence[Arrays]:
         """One result per input, in one thread at a time. Torch's grad mode is per thread: set it here."""
+        return inputs
 
 
 class Mapped:
@@ -120,7 +116,7 @@ class Mapped:
         self.cache.put_all(keyed)
 
 
-def map_items(task: Task[Item, Any], groups: Mapping[str, Sequence[Item]], compute: ComputeParams) -> Mapped:
+def map_items(task: Task, groups: Groups, compute: ComputeParams) -> Mapped:
     """Compute what the cache lacks. A group is the items that are read together, usually those of one video.
 
     A group that cannot be read is named on standard error, and skipped.

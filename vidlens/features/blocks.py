@@ -11,48 +11,39 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vidlens.compute.items import map_items
 from vidlens.errors import UsageError
 from vidlens.features.clips import Clips
 from vidlens.features.sampling import encode_clips
-from vidlens.features.source import FeatureSource
+from vidlens.features.source import FeatureSource, stacked
 from vidlens.params import Params
 from vidlens.params.features import FeaturesParams
 from vidlens.store.cache import Arrays
 from vidlens.store.code import code_digest
 from vidlens.store.origin import Origin
+from vidlens.video.cached import map_views
 from vidlens.video.source import Video
 
 
 @dataclass(frozen=True)
 class Measured:
-    """A block from a function. It is also the task that caches the function's results."""
+    """A block from a function."""
 
     target: str  # "module:function", from a view to (dim,) numbers
     by_channel: bool = False  # see `learning.features.Block`
     is_dear: bool = False
     section = None
-    kind, batch_size = "blocks", 8
 
     def encode(self, videos: Sequence[Video], params: Params) -> Clips:
-        mapped = map_items(self, {video.name: [video] for video in videos}, params.compute)
-        vectors = {name: item["feature"] for name, [item] in mapped}
-        readable, origin = (
-            [video for video in videos if video.name in vectors],
-            Origin(self.target, "", "", "fp32"),
-        )
+        calls = {video.name: (video, self.target, code_digest(self.target)) for video in videos}
+        items = map_views("blocks", _measure, calls, params.compute)
+        readable, origin = [one for one in videos if one.name in items], Origin(self.target, "", "", "fp32")
         clips = Clips.blank(readable, np.ones(len(readable), int), 1, 0, origin)
-        features = np.stack([*vectors.values()])[:, None] if vectors else clips.features
-        return replace(clips, features=features, skipped=mapped.skipped)
+        features = stacked([*items.values()])[:, None] if items else clips.features
+        return replace(clips, features=features, skipped=items.skipped)
 
-    def key(self, item: Video) -> object:
-        return [code_digest(self.target), self.target, item.key]
 
-    def read(self, items: Sequence[Video]) -> list[np.ndarray]:
-        return [*map(pkgutil.resolve_name(self.target), items)]
-
-    def compute(self, inputs: Sequence[np.ndarray]) -> list[Arrays]:
-        return [{"feature": np.asarray(vector, np.float32).ravel()} for vector in inputs]
+def _measure(video: Video, target: str, _code: str) -> Arrays:
+    return {"feature": np.asarray(pkgutil.resolve_name(target)(video), np.float32).ravel()}
 
 
 @dataclass(frozen=True)

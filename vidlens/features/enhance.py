@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vidlens.compute.items import map_items
+from vidlens.compute.items import Task, map_items
 from vidlens.compute.skips import Kept
 from vidlens.models.enhancers import ENHANCERS, Enhancer, enhancer_class
 from vidlens.params.compute import ComputeParams
@@ -26,14 +26,13 @@ def _steps(params: EnhanceParams, device: str, precision: str, identity: str) ->
 
 
 @dataclass(frozen=True)
-class Enhance:
+class Enhance(Task):
     params: EnhanceParams
     frames: int
     device: str
     precision: str
     identity: object
     kind = "enhanced"
-    batch_size = 1
 
     def key(self, item: Video) -> object:
         return [code_digest(Enhance), self.identity, self.params.long_side, self.frames, item.key]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from vidlens.compute.items import map_items
+from vidlens.compute.items import Task, map_items
 from vidlens.compute.skips import Kept
 from vidlens.console import say
 from vidlens.errors import UnreadableVideo
@@ -75,7 +75,7 @@ class Changes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ScanSeconds:
+class ScanSeconds(Task):
     encoder: EncoderSpec | None
     batch_frames: int
     batch_size: int

@@ -10,7 +10,6 @@ from torch import Tensor
 
 from vidlens.features.clips import LOGIT_SCALE, Clips, pool
 from vidlens.features.source import FeatureSource, stacked
-from vidlens.features.tasks import Frame
 from vidlens.video.source import Sample, Video
 
 LONGEST_GAP_SECONDS = 10  # between the frames of a video that stops early: a long one may change subject
@@ -50,22 +49,19 @@ def encode_clips(source: FeatureSource, videos: Sequence[Video], class_texts: Se
     if source.backend.gives != "frames":
         return _encode_together(source, videos)
     time, stop_margin = source.params.frames, source.params.stop_margin
-    excerpts = [Sample.even(video, time) for video in videos]
-    clips = _blank(source, excerpts, time, 0)
+    samples = [Sample.even(video, time) for video in videos]
+    clips = _blank(source, samples, time, 0)
     rows = {video.name: row for row, video in enumerate(videos)}
     doubtful = list(rows.values())
     for slots in rounds(time)[0 if class_texts and stop_margin else -1 :]:
         nearest = np.abs(np.arange(time)[:, None] - slots).argmin(1)
-        wanted = {
-            videos[row].name: [Frame(*excerpts[row][:2], excerpts[row].positions[slot]) for slot in slots]
-            for row in doubtful
-        }
-        mapped, done = source.frames(wanted), []
+        wanted = {videos[row].name: samples[row].frames(slots) for row in doubtful}
+        mapped, done = source.encode(wanted), []
         for name, items in mapped:
             if not clips.features.size:
-                clips = _blank(source, excerpts, time, len(items[0]["feature"]))
+                clips = _blank(source, samples, time, len(items[0]["feature"]))
             done.append(row := rows[name])
-            clips.positions[row] = np.array([frame.position for frame in wanted[name]])[nearest]
+            clips.positions[row] = np.array([frame.positions[0] for frame in wanted[name]])[nearest]
             clips.seconds[row] = stacked(items, "seconds")[nearest]
             clips.features[row] = stacked(items)[nearest]
         clips.skipped.update(mapped.skipped)
@@ -81,29 +77,29 @@ def encode_clips(source: FeatureSource, videos: Sequence[Video], class_texts: Se
 
 
 def _encode_together(source: FeatureSource, videos: Sequence[Video]) -> Clips:
-    excerpts = [Sample.even(video, source.params.frames, finer=source.params.frames) for video in videos]
+    samples = [Sample.even(video, source.params.frames, finer=source.params.frames) for video in videos]
     groups: dict[str, list[int]] = {}  # rows, by the first one's name
-    for _, run in groupby(range(len(videos)), lambda row: (videos[row].path, excerpts[row].parts)):
+    for _, run in groupby(range(len(videos)), lambda row: (videos[row].path, samples[row].parts)):
         rows = list(run)
         for first in range(0, len(rows), NEIGHBOURS):
             groups[videos[rows[first]].name] = rows[first : first + NEIGHBOURS]
-    mapped = source.excerpts({name: [excerpts[row] for row in rows] for name, rows in groups.items()})
-    clips = _blank(source, excerpts, 1, 0)
+    mapped = source.encode({name: [samples[row] for row in rows] for name, rows in groups.items()})
+    clips = _blank(source, samples, 1, 0)
     for name, items in mapped:
         if not clips.features.size:
-            clips = _blank(source, excerpts, 1, len(items[0]["feature"]))
+            clips = _blank(source, samples, 1, len(items[0]["feature"]))
         for row, item in zip(groups[name], items, strict=True):
-            clips.positions[row] = excerpts[row].positions[source.params.frames // 2]
+            clips.positions[row] = samples[row].positions[source.params.frames // 2]
             clips.seconds[row], clips.features[row] = item["seconds"], item["feature"]
     for name, reason in mapped.skipped.items():
         clips.skipped.update({videos[row].name: reason for row in groups[name]})
     return _readable(clips)
 
 
-def _blank(source: FeatureSource, excerpts: Sequence[Sample], time: int, dim: int) -> Clips:
+def _blank(source: FeatureSource, samples: Sequence[Sample], time: int, dim: int) -> Clips:
     """The first result tells `dim`."""
-    spans = np.array([excerpt.parts for excerpt in excerpts], int)
-    return Clips.blank([excerpt.video for excerpt in excerpts], spans, time, dim, source.origin)
+    spans = np.array([sample.parts for sample in samples], int)
+    return Clips.blank([sample.video for sample in samples], spans, time, dim, source.origin)
 
 
 def _readable(clips: Clips) -> Clips:
@@ -118,13 +114,13 @@ def encode_views(source: FeatureSource, clips: Clips, views: int) -> Tensor:
     rows = {video.name: row for row, video in enumerate(clips.videos)}
     wanted = {
         name: [
-            Frame(clips.videos[row].augmented(("augmix",), view), int(clips.spans[row]), int(position))
+            Sample(clips.videos[row].augmented(("augmix",), view), int(clips.spans[row]), (int(position),))
             for view in range(1, views)
             for position in np.unique(clips.positions[row])
         ]
         for name, row in rows.items()
     }
-    for name, items in source.frames(wanted):
+    for name, items in source.encode(wanted):
         repeats = np.unique(clips.positions[rows[name]], return_inverse=True)[1]
         augmented = stacked(items).reshape(views - 1, -1, features.shape[-1])[:, repeats]
         features[rows[name], 1:] = source.through_temporal_head(torch.from_numpy(augmented))

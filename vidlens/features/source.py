@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 from vidlens.compute.device import pick_precision
 from vidlens.compute.items import Mapped, map_items
 from vidlens.errors import UsageError
-from vidlens.features.tasks import EncodeClips, EncodeFrames, EncoderSpec, EncodeTexts, Frame
+from vidlens.features.tasks import EncoderSpec, EncodeSamples, EncodeTexts
 from vidlens.models.encoders import ENCODERS
 from vidlens.models.weights import is_model, pin, revision
 from vidlens.params.compute import ComputeParams
@@ -52,15 +52,12 @@ class FeatureSource:
         sources = {"model": self.encoder.model, "checkpoint": self.encoder.checkpoint}
         return self.params.model_copy(update={key: pin(source) for key, source in sources.items() if source})
 
-    def frames(self, wanted: Mapping[str, Sequence[Frame]]) -> Mapped:
-        """Each item has a `feature`, (dim,) float16, and the `seconds` at which its frame is shown."""
-        task = EncodeFrames(self.encoder, self.batch_frames, self.params.exact_frames)
-        return map_items(task, wanted, self.compute)
-
-    def excerpts(self, wanted: Mapping[str, Sequence[Sample]]) -> Mapped:
-        """The same from an encoder whose frames interact. `seconds` is the excerpt's middle."""
-        batch_size = max(1, 4 * self.batch_frames // self.params.frames)
-        task = EncodeClips(self.encoder, batch_size, self.backend.gives == "patches")
+    def encode(self, wanted: Mapping[str, Sequence[Sample]]) -> Mapped:
+        """See `EncodeSamples`."""
+        task = EncodeSamples(self.encoder, self.batch_frames, self.params.exact_frames)
+        if self.backend.gives != "frames":
+            batch_size = max(1, 4 * self.batch_frames // self.params.frames)
+            task = EncodeSamples(self.encoder, batch_size, gives=self.backend.gives)
         return map_items(task, wanted, self.compute)
 
     def class_texts(self, sentences: Mapping[str, Sequence[str]]) -> Tensor:

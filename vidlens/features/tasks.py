@@ -2,27 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from statistics import median
+from typing import Any
 
 import numpy as np
 import torch
 
 from vidlens.compute.device import pick_device
+from vidlens.compute.items import Task
 from vidlens.compute.processes import offload
 from vidlens.features.patches import pool_patches
-from vidlens.models.encoders import load_encoder
+from vidlens.models.encoders import LOADING, load_encoder
 from vidlens.store.cache import Arrays
 from vidlens.store.code import code_digest
 from vidlens.video import decode
-from vidlens.video.source import Sample, Video
-
-
-class Frame(NamedTuple):
-    """A `Sample` of one position."""
-
-    video: Video
-    parts: int
-    position: int
+from vidlens.video.source import Sample
 
 
 @dataclass(frozen=True)
@@ -40,74 +34,52 @@ class EncoderSpec:
         return [code_digest(task, self.target), self.revision, self.precision]
 
     def load(self) -> Any:
-        return load_encoder(
-            self.target, self.model, self.checkpoint, self.device, self.precision, self.revision
-        )
+        with LOADING:
+            return load_encoder(*vars(self).values())
 
 
 @dataclass(frozen=True)
-class EncodeFrames:
-    encoder: EncoderSpec
-    batch_size: int
-    exact: bool = False  # see `decode.read_frames`
-    kind = "frames"
-
-    def key(self, item: Frame) -> object:
-        return [*self.encoder.key(EncodeFrames), *item.video.picture_key, *item[1:], self.exact]
-
-    def read(self, items: Sequence[Frame]) -> list[decode.Frames]:
-        samples = [Sample(video, parts, (position,)) for video, parts, position in items]
-        # Beside a model on a CPU, threads augment fast enough.
-        if samples[0].video.augmentation and pick_device(self.encoder.device).type != "cpu":
-            return offload(decode.read_samples, samples, self.encoder.load().sizing, self.exact)
-        return decode.read_samples(samples, self.encoder.load().sizing, self.exact)
-
-    def compute(self, inputs: Sequence[decode.Frames]) -> list[Arrays]:
-        pixels = torch.from_numpy(np.concatenate([frame.pixels for frame in inputs]))
-        features = self.encoder.load().embed_frames(pixels).half().numpy()
-        return [
-            {"feature": feature, "seconds": np.array(frame.seconds[0])}
-            for feature, frame in zip(features, inputs, strict=True)
-        ]
-
-
-@dataclass(frozen=True)
-class EncodeClips:
-    """For an encoder whose frames interact. Patch tokens are pooled at once: a clip's take megabytes."""
+class EncodeSamples(Task):
+    """A sample -> its `feature`, (dim,) float16, and the `seconds` at which its middle is shown."""
 
     encoder: EncoderSpec
     batch_size: int
-    gives_patches: bool
-    kind = "motion"
+    exact: bool = True  # see `decode.read_frames`
+    gives: str = "frames"  # then a sample is one frame. Otherwise its frames interact
+
+    @property
+    def kind(self) -> str:
+        return "frames" if self.gives == "frames" else "motion"
 
     def key(self, item: Sample) -> object:
-        return [*self.encoder.key(EncodeClips), *item.video.picture_key, *item[1:]]
+        return [*self.encoder.key(EncodeSamples), *item.video.picture_key, *item[1:], self.exact]
 
     def read(self, items: Sequence[Sample]) -> list[decode.Frames]:
-        return decode.read_samples(items, self.encoder.load().sizing)
+        # Beside a model on a CPU, threads augment fast enough.
+        if items[0].video.augmentation and pick_device(self.encoder.device).type != "cpu":
+            return offload(decode.read_samples, items, self.encoder.load().sizing, self.exact)
+        return decode.read_samples(items, self.encoder.load().sizing, self.exact)
 
     def compute(self, inputs: Sequence[decode.Frames]) -> list[Arrays]:
-        encoder, pixels = self.encoder.load(), torch.from_numpy(np.stack([clip.pixels for clip in inputs]))
-        features = (
-            pool_patches(encoder.embed_patches(pixels)) if self.gives_patches else encoder.embed_clips(pixels)
-        )
+        pixels = torch.from_numpy(np.stack([sample.pixels for sample in inputs]))
+        embed = getattr(self.encoder.load(), f"embed_{self.gives}")
+        features = embed(pixels[:, 0] if self.gives == "frames" else pixels)
+        if self.gives == "patches":  # pooled at once, since a clip's take megabytes
+            features = pool_patches(features)
         return [
-            {"feature": feature, "seconds": np.array(np.median(clip.seconds))}
-            for feature, clip in zip(features.half().numpy(), inputs, strict=True)
+            {"feature": feature, "seconds": np.array(median(sample.seconds))}
+            for feature, sample in zip(features.half().numpy(), inputs, strict=True)
         ]
 
 
 @dataclass(frozen=True)
-class EncodeTexts:
+class EncodeTexts(Task):
     encoder: EncoderSpec
     batch_size = 64
     kind = "texts"
 
     def key(self, item: str) -> object:
         return [*self.encoder.key(EncodeTexts), item]
-
-    def read(self, items: Sequence[str]) -> Sequence[str]:
-        return items
 
     def compute(self, inputs: Sequence[str]) -> list[Arrays]:
         return [{"feature": feature} for feature in self.encoder.load().embed_texts(inputs).numpy()]

@@ -69,18 +69,13 @@ class Learner(NamedTuple):
         scenes, fallback = find_scenes(examples.looks, labels.numpy(), groups, examples.identities)
         measured = torch.full((len(labels),), len(set(scenes if fallback is None else fallback)) > 1)
         validation = Validation(examples.text, measured, torch.zeros_like(measured))
-        learner = cls(
-            labels.unique(), torch.from_numpy(scenes), torch.tensor(fallback is not None), validation
-        )
+        within_scenes = torch.tensor(fallback is not None)
+        learner = cls(labels.unique(), torch.from_numpy(scenes), within_scenes, validation)
         if len(learner.taught) < examples.text.shape[1]:
             anchors = Anchors.fit(examples, labels, examples.text.scatter(1, labels[:, None], -1e4).amax(1))
-            text, looks = (
-                torch.cat([examples.text, unlabelled.text]),
-                torch.cat([examples.looks, unlabelled.looks]),
-            )
-            members = Features(
-                examples.identities + unlabelled.identities, anchors.raised(text, looks), looks
-            )
+            looks = torch.cat([examples.looks, unlabelled.looks])
+            text = anchors.raised(torch.cat([examples.text, unlabelled.text]), looks)
+            members = Features(examples.identities + unlabelled.identities, text, looks)
             learner = learner._replace(anchors=anchors, collection=Collection.fit(members, labels))
         learner = learner._replace(validation=validation._replace(logits=learner._prior(examples)))
         fitted = learner._with_rules(examples, labels, scenes, unlabelled, rare)
@@ -101,9 +96,8 @@ class Learner(NamedTuple):
         A rule is left out if the clips lack its dear block.
         """
         prior = self._prior(clips)
-        given = (
-            torch.zeros_like(prior, dtype=torch.bool) if given is None else given & (given.sum(1, True) == 1)
-        )
+        given = torch.zeros_like(prior, dtype=torch.bool) if given is None else given
+        given = given & (given.sum(1, keepdim=True) == 1)
         logits, rows = prior.clone(), torch.arange(len(clips))
         for rule in [
             *self.rules[:1],
@@ -133,9 +127,8 @@ class Learner(NamedTuple):
                 if rare:
                     rule, validation = without_class_prior(rule, validation, numbers)
                 learned = self._shared_out(prior, validation.logits)[rows]
-                validation = validation._replace(
-                    logits=learner.validation.logits.index_copy(0, rows, learned)
-                )
+                logits = learner.validation.logits.index_copy(0, rows, learned)
+                validation = validation._replace(logits=logits)
                 learner = learner._replace(rules=(*learner.rules, rule), validation=validation)
                 rows = self._in_doubt(validation.logits).nonzero()[:, 0]
         return learner

@@ -33,9 +33,8 @@ def save_model(folder: Path, write: Callable[[Path], Facts], notes: Facts | None
         facts = {**write(staged), **(notes or {})}
         files = sorted(file for file in staged.rglob("*") if file.is_file())
         checksums = {file.relative_to(staged).as_posix(): _checksum(file) for file in files}
-        (staged / MANIFEST).write_text(
-            json.dumps(stamp("model") | facts | {"sha256": checksums}, indent=2) + "\n"
-        )
+        manifest = stamp("model") | facts | {"sha256": checksums}
+        (staged / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
 
 @dataclass(frozen=True)

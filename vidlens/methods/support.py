@@ -1,13 +1,14 @@
 """A support set: clips that stand for the classes."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from vidlens.datasets.examples import given_groups
 from vidlens.errors import UsageError
 from vidlens.features.clips import Clips
 from vidlens.methods.protocol import Lesson
@@ -22,6 +23,7 @@ class SupportSet:
     clips: Clips
     labels: Tensor  # (clips,) class numbers
     given: Tensor  # (clips,) bool: the label came with the clip; otherwise it was inferred
+    groups: Mapping[str, str | None] = field(default_factory=dict)  # by identity, where the user gave one
 
     def __len__(self) -> int:
         return len(self.clips)
@@ -31,10 +33,12 @@ class SupportSet:
             Clips.join([self.clips, other.clips]),
             torch.cat([self.labels, other.labels]),
             torch.cat([self.given, other.given]),
+            {**self.groups, **other.groups},
         )
 
     def where(self, mask: Tensor) -> "SupportSet":
-        return SupportSet(self.clips.take(mask.nonzero()[:, 0].tolist()), self.labels[mask], self.given[mask])
+        clips = self.clips.take(mask.nonzero()[:, 0].tolist())
+        return SupportSet(clips, self.labels[mask], self.given[mask], self.groups)
 
     @classmethod
     def labelled(cls, clips: Clips, labels: Sequence[str], classes: Sequence[str]) -> "SupportSet":
@@ -43,20 +47,15 @@ class SupportSet:
         numbered = torch.tensor([numbers.get(label, -1) for label in labels], dtype=torch.long)
         return cls(clips, numbered, torch.ones(len(clips), dtype=torch.bool)).where(numbered >= 0)
 
-    def save(self, folder: Path, **columns: Sequence[str | None]) -> None:
-        self.clips.save(folder / "support", label=self.labels.tolist(), given=self.given.tolist(), **columns)
+    def save(self, folder: Path) -> None:
+        columns: dict[str, Any] = {"label": self.labels.tolist(), "given": self.given.tolist()}
+        self.clips.save(folder / "support", **columns, group=[*map(self.groups.get, self.clips.identities)])
 
     @classmethod
     def load(cls, folder: Path) -> "SupportSet":
-        return cls.from_columns(*Clips.load(folder / "support"))
-
-    @classmethod
-    def from_columns(cls, clips: Clips, columns: dict[str, list[Any]]) -> "SupportSet":
-        return cls(
-            clips,
-            torch.tensor(columns["label"], dtype=torch.long),
-            torch.tensor(columns["given"], dtype=torch.bool),
-        )
+        clips, columns = Clips.load(folder / "support")
+        labels, given = torch.tensor(columns["label"]).long(), torch.tensor(columns["given"]).bool()
+        return cls(clips, labels, given, dict(zip(clips.identities, columns.get("group", ()), strict=False)))
 
 
 def encode_examples(lesson: Lesson, workspace: Workspace, texts: ClassTexts) -> SupportSet:
@@ -70,9 +69,9 @@ def encode_examples(lesson: Lesson, workspace: Workspace, texts: ClassTexts) -> 
     if not lesson.tested:  # then a video that the user labelled may take that label from its copy
         clips = replace(clips, identities=[EXAMPLE + identity for identity in clips.identities])
     pairs = [(row, label) for row, name in enumerate(clips.names) for label in examples[name].labels]
-    return SupportSet.labelled(
-        clips.take([row for row, _ in pairs]), [label for _, label in pairs], texts.classes
-    )
+    rows, labels = [row for row, _ in pairs], [label for _, label in pairs]
+    groups = dict(zip(clips.identities, map(given_groups(lesson.examples).get, clips.names), strict=True))
+    return replace(SupportSet.labelled(clips.take(rows), labels, texts.classes), groups=groups)
 
 
 def even_sample(clips: Clips, taken: Collection[str], most: int) -> Clips:

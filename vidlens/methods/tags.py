@@ -36,9 +36,8 @@ def parts_of(clips: Clips, texts: ClassTexts, rows: Tensor) -> tuple[Tensor, Ten
 
 def tag_logits(clips: Clips, texts: ClassTexts) -> Tensor:
     """(clips, classes)."""
-    return torch.cat(
-        [parts_of(clips, texts, rows)[0].amax(1) for rows in torch.arange(len(clips)).split(CHUNK)]
-    )
+    chunks = torch.arange(len(clips)).split(CHUNK)
+    return torch.cat([parts_of(clips, texts, rows)[0].amax(1) for rows in chunks])
 
 
 def decide_tags(clips: Clips, texts: ClassTexts, logits: Tensor, by_name: Tensor) -> Scores:

@@ -95,9 +95,8 @@ class Workspace:
 
     def block(self, name: str, videos: Sequence[Video]) -> Clips:
         """A feature block, from all its frames. Only looks are those of the enhanced videos."""
-        clips = BLOCKS[name].encode(
-            [*self.enhanced(videos).values()] if name == LOOKS else videos, self.params
-        )
+        seen = [*self.enhanced(videos).values()] if name == LOOKS else videos
+        clips = BLOCKS[name].encode(seen, self.params)
         self.skipped |= clips.skipped
         return clips
 

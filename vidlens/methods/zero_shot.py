@@ -86,11 +86,11 @@ class ZeroShot:
     def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
         clips = workspace.clips(videos, self.texts)
         if self.multi_label:
-            scores = decide_tags(clips, self.texts, logits := tag_logits(clips, self.texts), logits)
+            logits = tag_logits(clips, self.texts)
+            scores = decide_tags(clips, self.texts, logits, by_name=logits)
         else:
-            scores = decide(
-                clips, self.texts, logits := clips.logits(self.texts.scoring), logits, self.params
-            )
+            logits = clips.logits(self.texts.scoring)
+            scores = decide(clips, self.texts, logits, logits, self.params)
         return Answer(scores, self.multi_label, [review_evidence(scores, clips)] if explain else [])
 
     def summary(self) -> Sequence[Table]:

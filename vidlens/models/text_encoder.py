@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from vidlens.compute.device import pick_device
+from vidlens.compute.items import Task
 from vidlens.models.weights import pretrained_model, pretrained_tokenizer
 from vidlens.store.cache import Arrays
 from vidlens.store.code import code_digest
@@ -22,21 +23,17 @@ def _load(source: str, revision: str, device: str) -> tuple[Any, Any]:
 
 
 @dataclass(frozen=True)
-class EncodeText:
-    """A task for map_items: text -> `tokens`, (length, channels) float16, without padding."""
+class EncodeText(Task):
+    """A text -> `tokens`, (length, channels) float16, without padding."""
 
     model: str
     max_tokens: int
     revision: str
     device: str
     kind = "text-tokens"
-    batch_size = 1  # a text's features then never depend on its neighbours
 
     def key(self, item: str) -> object:
         return [code_digest(EncodeText), self.revision, self.max_tokens, item]
-
-    def read(self, items: Sequence[str]) -> Sequence[str]:
-        return items
 
     @torch.inference_mode()
     def compute(self, inputs: Sequence[str]) -> Sequence[Arrays]:

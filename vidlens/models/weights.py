@@ -5,8 +5,9 @@ import json
 import os
 import pickle
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -156,6 +157,12 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
             raise VidlensError(
                 f'cannot load "{path}": {fault}. Save the weights alone, as a state dict.'
             ) from None
+
+
+def count_blocks(keys: Iterable[str], stage: str) -> int:
+    """How many blocks a checkpoint holds under `stage`. At least 1, so a misfit shows as missing keys."""
+    numbers = {int(match[1]) for key in keys if (match := re.match(rf"{stage}\.(\d+)\.", key))}
+    return next(depth for depth in count(1) if depth not in numbers)
 
 
 def load_strictly(

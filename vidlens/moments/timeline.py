@@ -37,10 +37,8 @@ def timeline(
         parts, starts = cut_windows(one, windows.seconds)
         for first in range(0, len(parts), BATCH):
             answer = model.predict(some := parts[first : first + BATCH], workspace)
-            if reasons := [
-                workspace.skipped.pop(part.name) for part in some if part.name in workspace.skipped
-            ]:
-                workspace.skipped[one.video.name] = reasons[0]
+            if unread := [part.name for part in some if part.name in workspace.skipped]:
+                workspace.skipped[one.video.name], *_ = map(workspace.skipped.pop, unread)
                 return
             classes[:] = answer.scores.classes
             yield Scored(answer, one.duration_seconds * starts[first : first + BATCH + 1] / len(one))

@@ -2,17 +2,15 @@
 
 import base64
 import io
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 from PIL import Image
 
-from vidlens.compute.items import map_items
 from vidlens.params.compute import ComputeParams
 from vidlens.store.cache import Arrays, as_array
-from vidlens.store.code import code_digest
 from vidlens.video import decode
+from vidlens.video.cached import map_views
 from vidlens.video.source import Video
 
 QUALITY = 72
@@ -58,30 +56,13 @@ def heat_strip(frames: np.ndarray, maps: np.ndarray) -> str:
     return strip((0.45 * frames + 0.55 * colours).astype(np.uint8))
 
 
-@dataclass(frozen=True)
-class Thumbnails:
-    frames: int
-    side: int
-    kind = "thumbnails"
-    batch_size = 4
-
-    def key(self, video: Video) -> object:
-        return [*video.picture_key, self.frames, self.side, code_digest(Thumbnails)]
-
-    def read(self, videos: Sequence[Video]) -> list[bytes]:
-        sizing = decode.Square(self.side, self.side)
-        return [
-            _side_by_side(decode.read_frames(video, self.frames, sizing=sizing, exact=False).pixels)
-            for video in videos
-        ]
-
-    def compute(self, inputs: Sequence[bytes]) -> list[Arrays]:
-        return [{"jpeg": as_array(data)} for data in inputs]
+def _thumbnails(video: Video, frames: int, side: int) -> Arrays:
+    pixels = decode.read_frames(video, frames, sizing=decode.Square(side, side), exact=False).pixels
+    return {"jpeg": as_array(_side_by_side(pixels))}
 
 
 def video_strips(videos: Iterable[Video], frames: int, side: int) -> dict[Video, str]:
     """A strip for each video that can still be read; the page does without the others."""
-    by_path = {str(video.path): video for video in videos if is_present(video)}
-    groups = {path: [video] for path, video in by_path.items()}
-    done = map_items(Thumbnails(frames, side), groups, ComputeParams())
-    return {by_path[path]: address(item["jpeg"].tobytes(), "image/jpeg") for path, (item,) in done}
+    calls = {str(video.path): (video, frames, side) for video in videos if is_present(video)}
+    done = map_views("thumbnails", _thumbnails, calls, ComputeParams())
+    return {calls[path][0]: address(item["jpeg"].tobytes(), "image/jpeg") for path, item in done.items()}

@@ -1,17 +1,15 @@
 """Short, small copies of clips and moments, which live inside the page."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vidlens.compute.items import map_items
 from vidlens.params.compute import ComputeParams
 from vidlens.report.pictures import address, is_present, jpeg
 from vidlens.store.cache import Arrays, as_array
-from vidlens.store.code import code_digest
 from vidlens.video import decode
+from vidlens.video.cached import map_views
 from vidlens.video.source import Video
 from vidlens.video.write import encode_video
 
@@ -33,34 +31,19 @@ def choose_frames(first: int, end: int) -> np.ndarray:
     return (np.round(middles - EXCERPT_FRAMES / 2).astype(int)[:, None] + np.arange(EXCERPT_FRAMES)).ravel()
 
 
-@dataclass(frozen=True)
-class Previews:
+def _preview(video: Video, seconds: tuple[float, float] | None) -> Arrays:
     """H.264 in 4:2:0, which is what Chromium, Firefox and Safari all play."""
-
-    kind = "previews"
-    batch_size = 1
-
-    def key(self, stretch: Stretch) -> object:
-        return [*stretch.video.picture_key, stretch.seconds, code_digest(Previews)]
-
-    def read(self, stretches: Sequence[Stretch]) -> list[Arrays]:
-        return [self._preview(*stretch) for stretch in stretches]  # here, since reading has the threads
-
-    def compute(self, inputs: Sequence[Arrays]) -> Sequence[Arrays]:
-        return inputs
-
-    def _preview(self, video: Video, seconds: tuple[float, float] | None) -> Arrays:
-        duration = decode.duration_seconds(video)
-        count = max(1, round(duration * FPS))
-        first, end = (round(time / duration * count) for time in seconds or (0, duration))
-        first = min(first, count - 1)
-        positions = choose_frames(first, min(max(end, first + 1), count))
-        pixels = decode.read_frames(video, count, positions.tolist(), decode.Within(SIDE)).pixels
-        return {
-            "mp4": as_array(encode_video(pixels, FPS, preview=True)),
-            "poster": as_array(jpeg(pixels[len(pixels) // 2])),
-            "starts": positions[::EXCERPT_FRAMES] * duration / count,
-        }
+    duration = decode.duration_seconds(video)
+    count = max(1, round(duration * FPS))
+    first, end = (round(time / duration * count) for time in seconds or (0, duration))
+    first = min(first, count - 1)
+    positions = choose_frames(first, min(max(end, first + 1), count))
+    pixels = decode.read_frames(video, count, positions.tolist(), decode.Within(SIDE)).pixels
+    return {
+        "mp4": as_array(encode_video(pixels, FPS, preview=True)),
+        "poster": as_array(jpeg(pixels[len(pixels) // 2])),
+        "starts": positions[::EXCERPT_FRAMES] * duration / count,
+    }
 
 
 def previews(stretches: Mapping[int, Stretch]) -> dict[int, dict[str, Any]]:
@@ -70,8 +53,8 @@ def previews(stretches: Mapping[int, Stretch]) -> dict[int, dict[str, Any]]:
         for number, (video, seconds) in stretches.items()
         if is_present(video)
     }
-    wanted = {name: [stretches[number]] for number, name in names.items()}
-    done = dict(map_items(Previews(), wanted, ComputeParams()))
+    wanted = {name: stretches[number] for number, name in names.items()}
+    done = map_views("previews", _preview, wanted, ComputeParams())
     return {
         number: {
             "mp4": address(item["mp4"].tobytes(), "video/mp4"),
@@ -80,5 +63,5 @@ def previews(stretches: Mapping[int, Stretch]) -> dict[int, dict[str, Any]]:
             "excerpt": EXCERPT_FRAMES / FPS,
         }
         for number, name in names.items()
-        for item in done.get(name, ())
+        if (item := done.get(name))
     }

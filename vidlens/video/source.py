@@ -1,5 +1,6 @@
 """A view: a video, a span of its time and a box of its picture. decode.py cuts it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -93,3 +94,7 @@ class Sample(NamedTuple):
         parts, start, end = (finer * value for value in video.span) if video.span else (frames, 0, frames)
         positions = (start + (2 * slot + 1) * (end - start) // (2 * frames) for slot in range(frames))
         return cls(video, parts, tuple(positions))
+
+    def frames(self, slots: Iterable[int]) -> list["Sample"]:
+        """Some of its frames, each by itself."""
+        return [Sample(self.video, self.parts, (self.positions[slot],)) for slot in slots]

@@ -28,6 +28,5 @@ def read_videos(path: Path) -> tuple[list[Video], dict[str, list[Any]]]:
     spans = [span and Span(*span) for span in columns.pop("span", [None] * len(names))]
     boxes = [box and Box(*box) for box in columns.pop("box", [None] * len(names))]
     paths = [Path(os.fsdecode(path)) for path in columns.pop("path")]
-    return [
-        Video(*row) for row in zip(names, paths, columns.pop("digest"), spans, boxes, strict=True)
-    ], columns
+    rows = zip(names, paths, columns.pop("digest"), spans, boxes, strict=True)
+    return [Video(*row) for row in rows], columns

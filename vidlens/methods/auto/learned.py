@@ -28,9 +28,7 @@ def learner_file(folder: Path, multi_label: bool) -> Path:
 
 
 def write_learner(folder: Path, learner: Learner | Tagger) -> None:
-    arrays = {
-        name: value.numpy() if torch.is_tensor(value) else value for name, value in _arrays(learner, "")
-    }
+    arrays = {name: part.numpy() if torch.is_tensor(part) else part for name, part in _arrays(learner, "")}
     write_arrays(learner_file(folder, isinstance(learner, Tagger)), "learner", arrays)
 
 
@@ -68,10 +66,10 @@ def _read(kind: type, arrays: Mapping[str, Any], prefix: str, *others: Any) -> A
 
 def _learner(arrays: Mapping[str, Any], prefix: str) -> Learner:
     rules: list[Rule] = []
-    while blocks := arrays.get(f"{(rule := f'{prefix}rule-{len(rules)}.')}blocks"):
-        rules.append(
-            _read(Rule, arrays, rule, {name: _read(Term, arrays, f"{rule}{name}.") for name in blocks})
-        )
+    while blocks := arrays.get(f"{prefix}rule-{len(rules)}.blocks"):
+        rule = f"{prefix}rule-{len(rules)}."
+        terms = {name: _read(Term, arrays, f"{rule}{name}.") for name in blocks}
+        rules.append(_read(Rule, arrays, rule, terms))
     parts = {"validation": Validation, "anchors": Anchors, "collection": Collection}
     inner = (_read(kind, arrays, f"{prefix}{name}.") for name, kind in parts.items())
     return _read(Learner, arrays, prefix, *inner, tuple(rules))

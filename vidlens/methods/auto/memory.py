@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vidlens.datasets.examples import given_groups
 from vidlens.errors import UsageError
 from vidlens.features.blocks import BLOCKS
 from vidlens.features.clips import Clips
@@ -27,7 +26,6 @@ from vidlens.video.source import Video
 @dataclass(frozen=True)
 class Memory:
     support: SupportSet  # the examples, then the collection under the labels that it was given
-    groups: list[str | None]  # for each of those clips; None where the user gave none
     blocks: dict[str, Clips] = field(default_factory=dict)  # besides looks, of the examples that have each
 
     @classmethod
@@ -35,38 +33,27 @@ class Memory:
         """A clip that is given again takes its new label. Tags have no use for a collection."""
         earlier = lesson.earlier and cls.saved_in(lesson.earlier, texts, workspace.params)
         tested = {video.identity for video in lesson.tested}
-        for example in lesson.examples:
-            if example.video.identity in tested:
-                workspace.skipped[example.video.name] = (
-                    "left out of the examples: it is identical to a test video"
-                )
+        for video in (one.video for one in lesson.examples if one.video.identity in tested):
+            workspace.skipped[video.name] = "left out of the examples: it is identical to a test video"
         fair = [example for example in lesson.examples if example.video.identity not in tested]
         examples = encode_examples(replace(lesson, examples=fair, tested=()), workspace, texts)
-        given = given_groups(fair)
-        groups = [given.get(name) for name in examples.clips.names]
         pool = [workspace.clips(() if lesson.multi_label else lesson.unlabelled, texts)]
         if earlier:
             renewed = {video.identity for video in examples.clips.videos}
             is_old = [video.identity not in renewed for video in earlier.support.clips.videos]
             kept = earlier.support.given & torch.tensor(is_old, dtype=torch.bool)
             examples = earlier.support.where(kept) + examples
-            groups = [group for group, keep in zip(earlier.groups, kept, strict=True) if keep] + groups
             pool.append(earlier.support.where(~earlier.support.given).clips)
         taken = [name.removeprefix(EXAMPLE) for name in examples.clips.identities]
         most = workspace.params.support.max_clips
         clips = even_sample(Clips.join([even_sample(part, taken, most) for part in pool]), taken, most)
-        inferred = SupportSet(
-            clips, clips.logits(texts.scoring).argmax(1), torch.zeros(len(clips), dtype=torch.bool)
-        )
-        return cls(examples + inferred, groups + [None] * len(clips), earlier.blocks if earlier else {})
+        labels = clips.logits(texts.scoring).argmax(1)
+        inferred = SupportSet(clips, labels, torch.zeros(len(clips), dtype=torch.bool))
+        return cls(examples + inferred, earlier.blocks if earlier else {})
 
     @cached_property
     def examples(self) -> SupportSet:
         return self.support.where(self.support.given)
-
-    @property
-    def example_groups(self) -> list[str | None]:
-        return [group for group, is_given in zip(self.groups, self.support.given, strict=True) if is_given]
 
     def collection(self, texts: ClassTexts) -> Features:
         clips = self.support.where(~self.support.given).clips
@@ -80,9 +67,7 @@ class Memory:
             missing = {video.identity: video for video in examples if video.identity not in known}
             present = [video for video in missing.values() if video.path.exists() and video.is_unchanged()]
             if len({video.name for video in present}) < len(present):  # an earlier lesson's, for other files
-                present = [
-                    replace(video, name=f"{video.path} {video.span or ''}".strip()) for video in present
-                ]
+                present = [replace(one, name=f"{one.path} {one.span or ''}".strip()) for one in present]
             if joined := Clips.join([*held, workspace.block(name, present)]):
                 self.blocks[name] = joined
         if name not in self.blocks:
@@ -108,24 +93,22 @@ class Memory:
         return torch.from_numpy(vectors)
 
     def save(self, folder: Path) -> None:
-        self.support.save(folder, group=self.groups)
+        self.support.save(folder)
         for name, clips in self.blocks.items():
             clips.save(folder / name)
 
     @classmethod
     def load(cls, folder: Path) -> "Memory":
-        clips, columns = Clips.load(folder / "support")
         blocks = {name: Clips.load(folder / name)[0] for name in BLOCKS if (folder / f"{name}.h5").exists()}
-        return cls(SupportSet.from_columns(clips, columns), columns.get("group", [None] * len(clips)), blocks)
+        return cls(SupportSet.load(folder), blocks)
 
     @classmethod
     def saved_in(cls, saved: Saved, texts: ClassTexts, params: Params) -> "Memory":
         """That of a saved model of any method that holds class texts."""
         if not (saved.folder / "support.h5").exists():
-            clips = Clips.blank(
-                [], np.zeros(0, int), params.features.frames, len(texts.background), texts.origin
-            )
-            return cls(SupportSet.labelled(clips, [], texts.classes), [])
+            shape = params.features.frames, len(texts.background)
+            clips = Clips.blank([], np.zeros(0, int), *shape, texts.origin)
+            return cls(SupportSet.labelled(clips, [], texts.classes))
         memory = cls.load(saved.folder)
         for name in memory.blocks:
             if section := BLOCKS[name].section:

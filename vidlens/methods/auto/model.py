@@ -40,13 +40,9 @@ def _block_names(params: Params) -> list[str]:
     return [name for name in chosen_blocks(params.auto.blocks, params, unless=["rhythm"]) if name != LOOKS]
 
 
-def _features(
-    clips: Clips, texts: ClassTexts, multi_label: bool, names: Sequence[str], read: Read
-) -> Features:
-    text = tag_logits(clips, texts) if multi_label else clips.logits(texts.scoring)
-    others = {
-        name: Block(partial(read, name), BLOCKS[name].by_channel, BLOCKS[name].is_dear) for name in names
-    }
+def _features(clips: Clips, texts: ClassTexts, tags: bool, blocks: Sequence[str], read: Read) -> Features:
+    text = tag_logits(clips, texts) if tags else clips.logits(texts.scoring)
+    others = {one: Block(partial(read, one), BLOCKS[one].by_channel, BLOCKS[one].is_dear) for one in blocks}
     return Features(clips.identities, text, clips.pooled(), others, partial(parts_of, clips, texts))
 
 
@@ -54,11 +50,10 @@ def _learn(
     memory: Memory, texts: ClassTexts, params: Params, multi_label: bool, workspace: Workspace | None = None
 ) -> Learner | Tagger:
     """Without a workspace, only the blocks that the memory holds are learned from."""
-    clips, labels, groups = memory.examples.clips, memory.examples.labels, memory.example_groups
-    vectors = cache(partial(memory.of_examples, workspace=workspace))
-    examples = _features(
-        clips, texts, multi_label, _block_names(params), lambda name, rows: vectors(name)[rows]
-    )
+    clips, labels = memory.examples.clips, memory.examples.labels
+    groups = [*map(memory.examples.groups.get, clips.identities)]
+    vectors, blocks = cache(partial(memory.of_examples, workspace=workspace)), _block_names(params)
+    examples = _features(clips, texts, multi_label, blocks, lambda name, rows: vectors(name)[rows])
     rare = any(video.span for video in clips.videos)
     if multi_label:
         return Tagger.fit(examples, labels, groups, tag_numbers(texts), rare)
@@ -138,9 +133,8 @@ class AutoModel:
         if multi_label:
             scores = decide_tags(clips, self.texts, logits, text)
         else:
-            scores = decide(
-                clips, self.texts, logits, self._familiar.raised(text, clips.pooled()), self.params
-            )
+            matching = self._familiar.raised(text, clips.pooled())
+            scores = decide(clips, self.texts, logits, matching, self.params)
             scores = self.threshold.applied(scores) if self.threshold else scores
         if not explain:
             return Answer(scores, multi_label)

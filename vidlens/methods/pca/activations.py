@@ -1,7 +1,6 @@
 """The one pass of a clip through a backbone that is not training. Its results stay in the item cache."""
 
 import functools
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,11 +9,12 @@ import torch
 from torch import Tensor
 
 from vidlens.compute.device import pick_device, pick_precision
-from vidlens.compute.items import Mapped, map_items
+from vidlens.compute.items import Mapped, Task, map_items
 from vidlens.methods.pca.description import describe, measure_motion
 from vidlens.methods.pca.network import motion_block
 from vidlens.models.backbones import BACKBONES, load_backbone, resolved
 from vidlens.models.backbones.backbone import Backbone
+from vidlens.models.encoders import LOADING
 from vidlens.models.weights import load_strictly, pin, read_checkpoint, revision
 from vidlens.params import Params
 from vidlens.params.compute import ComputeParams
@@ -27,8 +27,8 @@ from vidlens.video.source import Sample, Video
 
 
 @dataclass(frozen=True)
-class FrozenPass:
-    """A task for map_items: a view -> `features`, the head's input, and `state-K`, the output of the
+class FrozenPass(Task):
+    """A view -> `features`, the head's input, and `state-K`, the output of the
     Kth block from the end. An augmented view, which only training reads, keeps just the lowest state."""
 
     backbone: BackboneParams  # with its name, weights and precision resolved
@@ -39,7 +39,6 @@ class FrozenPass:
     device: str
     tuned: tuple[Path, str] | None = None  # a fine-tuned network's weights file, and its digest
     kind = "activations"
-    batch_size = 1  # a clip's result then never depends on its neighbours
 
     @classmethod
     def of(cls, params: Params) -> "FrozenPass":
@@ -69,18 +68,21 @@ class FrozenPass:
         model = [self.backbone.model_dump(exclude={"model"}), self.revision, self.tuned and self.tuned[1]]
         return [code_digest(FrozenPass), model, self.frames, self.states, item.key]
 
+    def load(self) -> Backbone:
+        with LOADING:
+            return _load(replace(self, augment=(), states=0))
+
     def pixels(self, video: Video, sizing: Square) -> Tensor:
         """(frames, side, side, 3) uint8 RGB."""
-        return torch.from_numpy(
-            read_samples([Sample.even(video, self.frames, self.frames)], sizing)[0].pixels
-        )
+        [frames] = read_samples([Sample.even(video, self.frames, finer=self.frames)], sizing)
+        return torch.from_numpy(frames.pixels)
 
     def read(self, items: Sequence[Video]) -> Sequence[tuple[Tensor, bool]]:
-        return [(self.pixels(video, _load(self).sizing), video.augmentation is None) for video in items]
+        return [(self.pixels(video, self.load().sizing), video.augmentation is None) for video in items]
 
     @torch.inference_mode()
     def compute(self, inputs: Sequence[tuple[Tensor, bool]]) -> Sequence[Arrays]:
-        backbone, [(pixels, is_clean)] = _load(self), inputs
+        backbone, [(pixels, is_clean)] = self.load(), inputs
         state, motion, kept = backbone.embed(pixels[None].to(pick_device(self.device))), None, {}
         for depth, block in enumerate(backbone.blocks):
             if depth == motion_block(backbone, self.backbone):
@@ -96,16 +98,8 @@ class FrozenPass:
         return map_items(self, wanted, compute)
 
 
-def _load(task: FrozenPass) -> Backbone:
-    with _LOADING:
-        return _load_once(replace(task, augment=(), states=0))
-
-
-_LOADING = threading.Lock()
-
-
 @functools.lru_cache(1)
-def _load_once(task: FrozenPass) -> Backbone:
+def _load(task: FrozenPass) -> Backbone:
     backbone = load_backbone(task.backbone, task.frames)
     if task.tuned:
         weights = read_checkpoint(task.tuned[0])

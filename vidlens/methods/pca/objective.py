@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from vidlens.errors import UsageError
 from vidlens.learning.heads import Head
-from vidlens.metrics import balanced_accuracy, mean_average_precision, sample_f1, top_k
+from vidlens.metrics import balanced_accuracy, mean_average_precision, top_k, video_f1
 
 
 def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
@@ -72,6 +72,6 @@ class Objective:
             return None
         thresholds = np.arange(1, 100) / 100
         choices = (self.head(threshold).choose(scores) for threshold in thresholds)
-        f1 = np.array([sample_f1(chosen, targets.astype(bool)) for chosen in choices])
+        f1 = np.array([video_f1(chosen, targets.astype(bool)).mean() for chosen in choices])
         best = thresholds[f1 == f1.max()]
         return float(best[len(best) // 2])

@@ -100,14 +100,10 @@ def _out_of_fold(
 
     A model scores its own training clips almost perfectly, and their text would then give the label away.
     """
-    scores: dict[str, np.ndarray] = {}
-    for fold, (seen, held, _) in enumerate(
-        held_out(clips.targets, clips.folds(params.percept.folds, seed=0)), 1
-    ):
-        weights, names = (
-            fit(f"percept, fold {fold}", clips.take(seen.numpy())),
-            clips.take(held.numpy()).names,
-        )
+    scores, folds = dict[str, np.ndarray](), clips.folds(params.percept.folds, seed=0)
+    for fold, (seen, held, _) in enumerate(held_out(clips.targets, folds), 1):
+        weights = fit(f"percept, fold {fold}", clips.take(seen.numpy()))
+        names = clips.take(held.numpy()).names
         scores.update(zip(names, clips.objective.scores(logits(weights, names)), strict=True))
     return fit("percept", clips), scores
 
@@ -137,7 +133,6 @@ def _backbone_tokens(workspace: Workspace, videos: Sequence[Video], folder: Path
     readable = [enhanced[name] for name in features]
     states = [f"state-{site}" for site in range(1, sites + 1)]
     rows = ({state: item[state] for state in states} for _, [item] in task.run(readable, [0], params.compute))
-    write_knowledge(
-        folder, {video.name: task.key(video) for video in readable}, rows, str(task.backbone.model)
-    )
+    keys = {video.name: task.key(video) for video in readable}
+    write_knowledge(folder, keys, rows, str(task.backbone.model))
     return features

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vidlens.compute.items import map_items
+from vidlens.compute.items import Task, map_items
 from vidlens.methods.pca.head import Probe, fit_head
 from vidlens.methods.pca.labelled import Labelled
 from vidlens.methods.pca.loader import Loader
@@ -18,8 +18,8 @@ from vidlens.store.code import code_digest
 
 
 @dataclass(frozen=True)
-class EmbedNames:
-    """A task for map_items: sentences about a class -> its `direction` among the backbone's pooled frames."""
+class EmbedNames(Task):
+    """Sentences about a class -> its `direction` among the backbone's pooled frames."""
 
     backbone: str
     source: str
@@ -29,9 +29,6 @@ class EmbedNames:
 
     def key(self, item: list[str]) -> object:
         return [code_digest(EmbedNames), self.revision, item]
-
-    def read(self, items: Sequence[list[str]]) -> Sequence[list[str]]:
-        return items
 
     def compute(self, inputs: Sequence[list[str]]) -> Sequence[Arrays]:
         embed = BACKBONES[self.backbone].embed_classes

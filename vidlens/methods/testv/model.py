@@ -80,9 +80,8 @@ class TestvModel:
         if self._scorer and clips:
             logits, weights = self._supported(self._scorer, clips, logits, workspace.source)
             evidence.append(weights)
-        return Answer(
-            decide(clips, self.texts, logits, self._matching(clips), self.params), evidence=evidence
-        )
+        scores = decide(clips, self.texts, logits, self._matching(clips), self.params)
+        return Answer(scores, evidence=evidence)
 
     def _supported(
         self, scorer: SupportScorer, clips: Clips, zero_shot: Tensor, source: FeatureSource

@@ -1,8 +1,6 @@
 """What PCA needs from a video network."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import count
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -63,9 +61,3 @@ class ChannelsLast(nn.Sequential):
 class SpatialMean(nn.Module):
     def forward(self, state: Tensor) -> Tensor:
         return state.mean((2, 3))
-
-
-def count_blocks(keys: Iterable[str], stage: str) -> int:
-    """How many blocks a checkpoint holds under `stage`. At least 1, so a misfit shows as missing keys."""
-    numbers = {int(match[1]) for key in keys if (match := re.match(rf"{stage}\.(\d+)\.", key))}
-    return next(depth for depth in count(1) if depth not in numbers)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from torch import nn
 
-from vidlens.models.backbones.backbone import Backbone, ChannelsLast, SpatialMean, count_blocks
-from vidlens.models.weights import load_strictly, read_checkpoint
+from vidlens.models.backbones.backbone import Backbone, ChannelsLast, SpatialMean
+from vidlens.models.weights import count_blocks, load_strictly, read_checkpoint
 from vidlens.params.pca import BackboneParams
 from vidlens.video.decode import Square
 

@@ -8,8 +8,8 @@ from typing import Any
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vidlens.models.backbones.backbone import Backbone, ChannelsLast, SpatialMean, count_blocks
-from vidlens.models.weights import load_strictly, read_checkpoint
+from vidlens.models.backbones.backbone import Backbone, ChannelsLast, SpatialMean
+from vidlens.models.weights import count_blocks, load_strictly, read_checkpoint
 from vidlens.params.pca import BackboneParams
 from vidlens.video.decode import Square
 

@@ -63,17 +63,11 @@ ENCODERS = {
     ),
 }
 
-_LOADING = threading.Lock()
-
-
-def load_encoder(
-    target: str, model: str, checkpoint: str | None, device: str, precision: str, revision: str
-) -> Any:
-    """Loads once per process and revision, however many threads ask."""
-    with _LOADING:
-        return _load(target, model, checkpoint, device, precision, revision)
+LOADING = threading.Lock()  # held around a loader, so that it runs once however many threads ask
 
 
 @functools.lru_cache(maxsize=4)  # a run may take turns with two of looks and one of motion
-def _load(target: str, model: str, checkpoint: str | None, device: str, precision: str, revision: str) -> Any:
+def load_encoder(
+    target: str, model: str, checkpoint: str | None, device: str, precision: str, _revision: str
+) -> Any:
     return pkgutil.resolve_name(target)(model, checkpoint, pick_device(device), precision)

@@ -7,7 +7,7 @@ from torch import Tensor
 from transformers import BlipForImageTextRetrieval
 
 from vidlens.compute.device import DTYPES
-from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tokens
+from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tower
 from vidlens.models.weights import pretrained_model, pretrained_tokenizer
 from vidlens.video.decode import Square
 
@@ -36,4 +36,4 @@ class Blip:
         tokens = self.tokenizer(
             list(texts), padding=True, max_length=length, truncation=True, return_tensors="pt"
         )
-        return run_tokens(tower, tokens["input_ids"], self.device)
+        return run_tower(tower, tokens["input_ids"], self.device)

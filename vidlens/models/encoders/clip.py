@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from vidlens.compute.device import DTYPES
-from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tokens
+from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tower
 from vidlens.models.families.fused import fuse, fuse_text
 from vidlens.models.families.image_text import ImageText
 from vidlens.video.sizing import Square
@@ -47,7 +47,7 @@ class ClipEncoder:
         return lambda ids: self.network.get_text_features(ids).pooler_output
 
     def embed_texts(self, texts: Sequence[str]) -> Tensor:
-        return run_tokens(self._text_tower, self.towers.tokenise(texts), self.device)
+        return run_tower(self._text_tower, self.towers.tokenise(texts), self.device)
 
 
 class SiglipEncoder(ClipEncoder):

@@ -6,7 +6,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tokens
+from vidlens.models.encoders.towers import Normalisation, run_pixels, run_tower
 from vidlens.models.families.fused import fuse, fuse_text
 from vidlens.models.families.siglip import ImageTower, TextTower, Tokenizer, tower_config
 from vidlens.models.weights import model_file
@@ -38,4 +38,4 @@ class Siglip2Encoder:
         return run_pixels(self._image_tower, pixels, self.normalise, self.device, self.precision)
 
     def embed_texts(self, texts: Sequence[str]) -> Tensor:
-        return run_tokens(self._text_tower, self.tokenise(texts), self.device)
+        return run_tower(self._text_tower, self.tokenise(texts), self.device)

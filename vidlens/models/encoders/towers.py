@@ -35,24 +35,17 @@ def run_pixels(
     device: torch.device,
     precision: str,
 ) -> Tensor:
-    """Embed uint8 frames or clips: one to a stream on a CPU, all at once elsewhere."""
-
-    def embed(frames: Tensor) -> Tensor:
-        return tower(normalise(frames.to(device, non_blocking=True)).to(DTYPES[precision])).float().cpu()
-
-    if device.type == "cpu":
-        return in_streams(embed, pixels.split(1))
-    with torch.inference_mode():
-        return embed(pixels.pin_memory() if pixels.is_cpu and device.type == "cuda" else pixels)
+    """Embed uint8 frames or clips."""
+    return run_tower(lambda frames: tower(normalise(frames).to(DTYPES[precision])), pixels, device)
 
 
-def run_tokens(tower: Callable[[Tensor], Tensor], tokens: Tensor, device: torch.device) -> Tensor:
-    """Embed (texts, length) token ids, likewise."""
+def run_tower(tower: Callable[[Tensor], Tensor], inputs: Tensor, device: torch.device) -> Tensor:
+    """One input to a stream on a CPU, and all at once elsewhere."""
 
-    def embed(ids: Tensor) -> Tensor:
-        return tower(ids.to(device)).float().cpu()
+    def embed(some: Tensor) -> Tensor:
+        return tower(some.to(device, non_blocking=True)).float().cpu()
 
     if device.type == "cpu":
-        return in_streams(embed, tokens.split(1))
+        return in_streams(embed, inputs.split(1))
     with torch.inference_mode():
-        return embed(tokens)
+        return embed(inputs.pin_memory() if inputs.is_cpu and device.type == "cuda" else inputs)

@@ -1,7 +1,7 @@
 """basicsr's own BasicVSR and ESRGAN networks. The checkpoint says which, and of what size."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
@@ -15,7 +15,7 @@ from vidlens.compute.device import pick_device
 from vidlens.errors import UsageError
 from vidlens.models.enhancers.mixed import mix_precision
 from vidlens.models.enhancers.upscale import checkpoint_digest, upscale
-from vidlens.models.weights import load_strictly, loading, read_checkpoint
+from vidlens.models.weights import count_blocks, load_strictly, loading, read_checkpoint
 from vidlens.params.enhance import EnhanceParams
 
 ORIGIN = (
@@ -39,22 +39,18 @@ def import_networks() -> ModuleType:
     return basicsr.archs
 
 
-def _count(state: Mapping[str, Tensor], prefix: str) -> int:
-    return len({key.removeprefix(prefix).partition(".")[0] for key in state if key.startswith(prefix)})
-
-
 def load_network(path: str) -> nn.Module:
     networks, checkpoint = import_networks(), read_checkpoint(Path(path))
     state = checkpoint.get("params_ema") or checkpoint.get("params") or checkpoint
     with loading(path):
         if "fusion.weight" in state:
-            width, blocks = len(state["fusion.weight"]), _count(state, "forward_trunk.main.2.")
+            width, blocks = len(state["fusion.weight"]), count_blocks(state, "forward_trunk.main.2")
             network = networks.basicvsr_arch.BasicVSR(width, blocks)
         elif "body.0.rdb1.conv1.weight" in state:
             growth, width = state["body.0.rdb1.conv1.weight"].shape[:2]
             # For less than 4x, the network first folds squares of pixels into channels.
             scale = {12: 2, 48: 1}.get(state["conv_first.weight"].shape[1], 4)
-            network = networks.rrdbnet_arch.RRDBNet(3, 3, scale, width, _count(state, "body."), growth)
+            network = networks.rrdbnet_arch.RRDBNet(3, 3, scale, width, count_blocks(state, "body"), growth)
         else:
             raise ValueError("it has the keys of neither basicsr's BasicVSR nor its ESRGAN (RRDBNet).")
     load_strictly(network, state, path)

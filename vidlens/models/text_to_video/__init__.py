@@ -26,12 +26,12 @@ class Sampling:
 class Generator:
     """A kind of model, and its authors' settings."""
 
-    module: str  # it has `weights` and `load`, as pipeline.py does
     model: str
     sampling: Sampling
     fps: int
     gpu_precision: str
     teraflops: int  # the denoiser's, for one clip at `sampling`
+    module: str = "vidlens.models.text_to_video.pipeline"  # it has `weights` and `load`
     size_multiple: int = 8
     frame_multiple: int = 1  # it makes one frame more than a multiple of this
     pipeline: str = ""  # its class in diffusers
@@ -45,7 +45,6 @@ class Generator:
 
 GENERATORS = {
     "cogvideox": Generator(
-        "vidlens.models.text_to_video.pipeline",
         "THUDM/CogVideoX-2b",
         Sampling(49, 480, 720, 6.0),
         fps=8,
@@ -57,15 +56,14 @@ GENERATORS = {
         large=True,
     ),
     "lavie": Generator(
-        "vidlens.models.text_to_video.lavie",
         "CompVis/stable-diffusion-v1-4",
         Sampling(16, 320, 512, 7.5),
         fps=8,
         gpu_precision="fp16",
         teraflops=810,
+        module="vidlens.models.text_to_video.lavie",
     ),
     "ltx-video": Generator(
-        "vidlens.models.text_to_video.pipeline",
         "Lightricks/LTX-Video",
         Sampling(161, 512, 704, 3.0),
         fps=25,
@@ -77,7 +75,6 @@ GENERATORS = {
         large=True,
     ),
     "modelscope": Generator(
-        "vidlens.models.text_to_video.pipeline",
         "ali-vilab/text-to-video-ms-1.7b",
         Sampling(16, 256, 256, 9.0),
         fps=8,
@@ -86,7 +83,6 @@ GENERATORS = {
         pipeline="TextToVideoSDPipeline",
     ),
     "wan": Generator(
-        "vidlens.models.text_to_video.pipeline",
         "Wan-AI/Wan2.1-T2V-1.3B-Diffusers",
         Sampling(81, 480, 832, 5.0),
         fps=16,
