@@ -22,7 +22,7 @@ from vidlens.params.generate import GenerateParams
 from vidlens.store.cache import Arrays, ItemCache, as_array, fingerprint
 from vidlens.store.digest import digest
 from vidlens.store.files import write_file
-from vidlens.store.lasting import lasting_digest
+from vidlens.store.migration import stored_key
 from vidlens.video.source import Video
 from vidlens.video.write import encode_video
 
@@ -104,33 +104,17 @@ class _Generation:
     batch_size = 1
 
     def key(self, clip: PlannedClip) -> object:
-        return [
-            generation_code(self.generator),
-            self.name,
-            self.weights,
-            asdict(self.sampling),
-            self.precision,
-            clip.prompt,
-            clip.seed,
-        ]
+        """The request alone, since clips take hours."""
+        model = {"generator": self.name, "weights": self.weights, "precision": self.precision}
+        asked = {"sampling": asdict(self.sampling), "prompt": clip.prompt, "seed": clip.seed}
+        return stored_key(self.kind, model | asked)
 
     def read(self, clips: Sequence[PlannedClip]) -> Sequence[PlannedClip]:
         return clips
 
     def compute(self, clips: Sequence[PlannedClip]) -> list[Arrays]:
         try:
-            model = _load(
-                self.generator,
-                self.source,
-                self.checkpoint,
-                self.sampling,
-                self.precision,
-                self.device,
-                self.weights,
-            )
-            return [
-                {"mp4": as_array(_film(model, clip.prompt, clip.seed, self.generator.fps))} for clip in clips
-            ]
+            return [{"mp4": as_array(_film(_load(self), clip, self.generator.fps))} for clip in clips]
         except torch.OutOfMemoryError:
             raise VidlensError(
                 f"{self.name} ran out of GPU memory. Lower generate.frames, height or width."
@@ -141,31 +125,16 @@ class _Generation:
             ) from None
 
 
-def generation_code(generator: Generator) -> object:
-    """Stands in keys for all that the library decides of a generator's clips."""
-    settings = [generator.fps, generator.pipeline, generator.large, generator.fp32_parts]
-    return lasting_digest(_film, _load, f"{generator.module}:load", settings=settings)
-
-
 @torch.no_grad()
-def _film(model: Any, prompt: str, seed: int, fps: int) -> bytes:
+def _film(model: Any, clip: PlannedClip, fps: int) -> bytes:
     # Noise is drawn on the CPU, so a seed means the same on every device.
-    frames = model(prompt, torch.Generator().manual_seed(seed))
+    frames = model(clip.prompt, torch.Generator().manual_seed(clip.seed))
     if not np.isfinite(frames).all():
         raise FloatingPointError
     return encode_video((frames.clip(0, 1) * 255).round().astype(np.uint8), fps, False)
 
 
 @functools.lru_cache(maxsize=1)
-def _load(
-    generator: Generator,
-    source: str,
-    checkpoint: str,
-    sampling: Sampling,
-    precision: str,
-    device: str,
-    _weights: str,
-) -> Any:
-    return generator.backend.load(
-        generator, source, checkpoint, sampling, DTYPES[precision], pick_device(device)
-    )
+def _load(task: _Generation) -> Any:
+    generator, dtype, device = task.generator, DTYPES[task.precision], pick_device(task.device)
+    return generator.backend.load(generator, task.source, task.checkpoint, task.sampling, dtype, device)

@@ -69,19 +69,23 @@ def write_descriptions(
     classes: Sequence[str], params: PromptsParams, compute: ComputeParams
 ) -> dict[str, list[str]]:
     model: Any = language_model(params.source, params.language, compute)
+    write, describe = partial(_write, model, params), partial(_request, params)
+    subjects = {name: words(name) for name in classes}
+    return cached_replies("prompts", model, write, subjects, compute, describe=describe)
+
+
+def _request(params: PromptsParams, name: str) -> dict[str, object]:
+    wording = QUESTION if params.source == "openai" else [SENTENCE_QUESTION, EXAMPLES, SHOTS]
+    return {"class": name, "count": params.per_class, "wording": wording}
+
+
+def _write(model: Any, params: PromptsParams, name: str) -> list[str]:
     writer = _ask_for_list if params.source == "openai" else _finish_sentences
-    # The 1 is part of the keys under which version 0.1 stored descriptions.
-    subjects = {name: (words(name), params.per_class, 1) for name in classes}
-    write = partial(_write, writer, model, params)
-    return cached_replies("prompts", model, write, subjects, compute, asked_by=(writer,))
-
-
-def _write(writer: Any, model: Any, params: PromptsParams, subject: tuple[str, int, int]) -> list[str]:
     try:
-        return writer(model, subject[0], params)[: params.per_class]
+        return writer(model, name, params)[: params.per_class]
     except UnusableReply as error:
         raise VidlensError(
-            f'cannot describe "{subject[0]}": {error} Finished classes are kept, '
+            f'cannot describe "{name}": {error} Finished classes are kept, '
             "and prompts.file can describe this one."
         ) from None
 

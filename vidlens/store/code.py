@@ -35,8 +35,6 @@ NEUTRAL = (
     "vidlens.store.database",
     "vidlens.store.digest",
 )
-# What was paid for, or took hours, also outlives changes to how weights are found and placed.
-PLUMBING = (*NEUTRAL, "vidlens.compute", "vidlens.models.weights", "vidlens.models.text_to_video.parts")
 
 
 @dataclass
@@ -59,9 +57,9 @@ class Code:
 
 
 @functools.cache
-def code_digest(*roots: Any, neutral: tuple[str, ...] = NEUTRAL) -> str:
+def code_digest(*roots: Any) -> str:
     """Roots are functions, classes, "module:name" or "module". Nothing is imported."""
-    code = reach(roots, neutral)
+    code = reach(roots)
     code.check_unchanged()
     return code.digest
 

@@ -27,13 +27,13 @@ def caption_videos(
         from vidlens.models.captioners.local import LocalCaptioner
 
         model = LocalCaptioner.find(params, compute)
+    question = model.preface + params.question
     return cached_replies(
         "captions",
         model,
-        partial(model.caption, params.question),
+        partial(model.caption, question),
         {video.name: video for video in videos},
         compute,
-        asked_by=(sample_frames,),
-        describe=partial(describe_sample, params),
+        describe=partial(describe_sample, question, params),
         load=partial(sample_frames, params),
     )

@@ -20,6 +20,6 @@ def sample_frames(params: CaptionerParams, video: Video) -> decode.Frames:
     return replace(frames, pixels=np.array(images))
 
 
-def describe_sample(params: CaptionerParams, video: Video) -> object:
-    """With the code, all that decides what the model is shown and asked."""
-    return [video.digest, video.span, params.frames, params.question]
+def describe_sample(question: str, params: CaptionerParams, video: Video) -> dict[str, object]:
+    """What the model is shown and asked."""
+    return {"video": video.digest, "span": video.span, "frames": params.frames, "question": question}

@@ -9,6 +9,7 @@ TICKS_PER_SECOND = 1000
 class LocalCaptioner(LocalModel):
     default_source = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
     default_tokens = 32
+    preface = ""  # it is shown a video, and needs no word on that
     auto_classes = ("AutoProcessor", "AutoModelForImageTextToText")
 
     def caption(self, question: str, frames: Frames) -> str:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -14,20 +13,13 @@ from vidlens.video.decode import Frames
 
 
 class ServerCaptioner(Server):
-    @property
-    def code(self) -> tuple[Any, ...]:
-        return (*super().code, _as_images)
+    preface = "These are frames of one video, in order. "
 
     def caption(self, question: str, frames: Frames) -> str:
-        worded, images = _as_images(question, frames)
         try:
-            return self.request(worded, str, images)
+            return self.request(question, str, tuple(map(_data_url, frames.pixels)))
         except Refusal as error:
             raise UnreadableVideo(str(error)) from None  # or one clip would block every run
-
-
-def _as_images(question: str, frames: Frames) -> tuple[str, tuple[str, ...]]:
-    return f"These are frames of one video, in order. {question}", tuple(map(_data_url, frames.pixels))
 
 
 def _data_url(pixels: np.ndarray) -> str:

@@ -23,5 +23,10 @@ def ask(questions: Sequence[str], params: LanguageParams, compute: ComputeParams
     if not questions:
         return []
     model = language_model(params.backend, params, compute)
-    replies = cached_replies("replies", model, model.answer, {text: text for text in questions}, compute)
+    subjects = {text: text for text in questions}
+    replies = cached_replies("replies", model, model.answer, subjects, compute, describe=_request)
     return [replies[question] for question in questions]
+
+
+def _request(question: str) -> dict[str, str]:
+    return {"question": question}

@@ -9,7 +9,7 @@ from vidlens.compute.items import map_items
 from vidlens.compute.skips import KeptByName
 from vidlens.params.compute import ComputeParams
 from vidlens.store.cache import Arrays, as_array
-from vidlens.store.lasting import lasting_digest
+from vidlens.store.migration import stored_key
 
 
 class ChatModel(Protocol):
@@ -18,10 +18,6 @@ class ChatModel(Protocol):
     @property
     def identity(self) -> object:
         """JSON that holds all that decides a reply, but for the question."""
-
-    @property
-    def code(self) -> tuple[Any, ...]:
-        """The functions and classes that decide a reply."""
 
     @property
     def concurrency(self) -> int | None:
@@ -38,14 +34,13 @@ def _same(value: Any) -> Any:
 class _Replies:
     kind: str
     model: ChatModel
-    code: object
     reply: Callable[[Any], Any]
-    describe: Callable[[Any], object]
+    describe: Callable[[Any], Mapping[str, Any]]
     load: Callable[[Any], Any]
     batch_size = 1  # padding would make a reply depend on its batch
 
     def key(self, subject: Any) -> object:
-        return [self.code, self.model.identity, self.describe(subject)]
+        return stored_key(self.kind, {"model": self.model.identity, **self.describe(subject)})
 
     def read(self, subjects: Sequence[Any]) -> list[Any]:
         # Reads overlap and computes do not, so a server is asked here and a local model there.
@@ -64,19 +59,18 @@ def cached_replies(
     subjects: Mapping[str, Any],
     compute: ComputeParams,
     *,
-    asked_by: tuple[Any, ...] = (),
-    describe: Callable[[Any], object] = _same,
+    describe: Callable[[Any], Mapping[str, Any]],
     load: Callable[[Any], Any] = _same,
 ) -> KeptByName[Any]:
     """`reply(load(subject))`, any JSON value, by name.
 
-    In the cache, `describe(subject)` stands for the subject, and `asked_by` names the code that words the
-    question and reads the reply.
+    `describe(subject)` is what the model is asked. Replies cost money or hours, so only that and the model
+    are in the key: no edit to the code, and no new version of a library, asks again.
     """
     if model.concurrency:
         # Never on a cluster: the key is in this process's environment, and stays there.
         compute = compute.model_copy(update={"workers": model.concurrency, "scheduler": None})
-    task = _Replies(kind, model, lasting_digest(*model.code, *asked_by), reply, describe, load)
+    task = _Replies(kind, model, reply, describe, load)
     results = map_items(task, {name: [subject] for name, subject in subjects.items()}, compute)
     return KeptByName(
         {name: json.loads(item["json"].tobytes()) for name, (item,) in results}, results.skipped

@@ -45,10 +45,6 @@ class LocalModel:
             self.params.model_dump(include={"temperature", "seed", "max_tokens"}),
         ]
 
-    @property
-    def code(self) -> tuple[Any, ...]:
-        return (type(self),)
-
     def load(self) -> tuple[Any, Any]:
         """The tokenizer or processor, and the network."""
         return _load(self.auto_classes, self.source, self.revision, self.precision, self.device)

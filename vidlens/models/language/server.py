@@ -45,11 +45,6 @@ class Server:
         ]
 
     @property
-    def code(self) -> tuple[Any, ...]:
-        """The rest only carries the request, and its replies were paid for."""
-        return (final_answer,)
-
-    @property
     def concurrency(self) -> int:
         return self.params.concurrency
 
