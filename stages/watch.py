@@ -1,4 +1,4 @@
-"""What DVC cannot see for itself: each stage's code, its weights, and what lies behind linked folders.
+"""What DVC cannot see for itself: each stage's code, libraries and weights, and files behind linked folders.
 
 This stage runs every time, and writes a small file for each of the others, which has it as a dep.
 """
@@ -21,6 +21,7 @@ from vidlens.store.code import Code, reach
 from vidlens.store.digest import digest
 
 UNWATCHED = ("vidlens.console", "vidlens.errors", "vidlens.params")  # DVC watches the parameters' values
+PAID = ("prompts", "generate")  # a new version of a library is no reason to ask again
 
 
 def run(params: Params) -> None:
@@ -52,6 +53,7 @@ def _write(name: str, code: Code, weights: Mapping[str, str], linked: Mapping[st
     templates = sorted({file for source in code.files for file in source.parent.glob("templates/*")})
     state = {
         "code": fingerprint([code.digest, *map(digest, templates)]),
+        "libraries": {} if name in PAID else code.libraries,
         "weights": weights,
         "linked": linked,
     }

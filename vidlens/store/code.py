@@ -1,6 +1,7 @@
 """Naming code by what it does, so that a cache key holds the code that made the result.
 
-A digest covers the top-level definitions that its roots can reach by name, in whatever module they are.
+A digest covers the top-level definitions that its roots can reach by name, in whatever module they are,
+and the versions of the libraries that those use.
 Comments, docstrings, layout, the wording of errors and definitions that are not reached do not count.
 """
 
@@ -10,6 +11,8 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -35,6 +38,14 @@ NEUTRAL = (
     "vidlens.store.database",
     "vidlens.store.digest",
 )
+# The libraries that decode, encode or compute, by the name that is imported: the distributions that they run.
+LIBRARIES = {
+    **{name: [name] for name in ("accelerate", "av", "basicsr", "numpy", "scipy", "segment_anything")},
+    **{name: [name] for name in ("sentencepiece", "torch", "torchvision")},
+    "PIL": ["pillow"],
+    "sklearn": ["scikit-learn"],
+    "transformers": ["transformers", "tokenizers", "sentencepiece", "torch", "torchvision", "pillow"],
+}
 
 
 @dataclass
@@ -48,6 +59,7 @@ class _Module:
 class Code:
     digest: str
     files: frozenset[Path]
+    libraries: dict[str, str]  # the version of each
 
     def check_unchanged(self) -> None:
         """A file edited since this process began may not be the one that it imported."""
@@ -58,10 +70,10 @@ class Code:
 
 @functools.cache
 def code_digest(*roots: Any) -> str:
-    """Roots are functions, classes, "module:name" or "module". Nothing is imported."""
+    """Roots are functions, classes, "module:name" or "module". None of them is imported."""
     code = reach(roots)
     code.check_unchanged()
-    return code.digest
+    return fingerprint([code.digest, code.libraries])
 
 
 def reach(roots: Iterable[Any], neutral: tuple[str, ...] = NEUTRAL, *, registries: bool = False) -> Code:
@@ -88,7 +100,18 @@ def reach(roots: Iterable[Any], neutral: tuple[str, ...] = NEUTRAL, *, registrie
                 parts.add(digest)
                 waiting += mentioned
                 waiting += [name for name in targets if registries and name[0].partition(".")[0] in packages]
-    return Code(fingerprint(sorted(parts)), frozenset(files))
+    imported = {module.partition(".")[0] for module, _ in seen}
+    return Code(fingerprint(sorted(parts)), frozenset(files), _versions(imported))
+
+
+def _versions(imported: set[str]) -> dict[str, str]:
+    """Without a build's mark, such as torch's "+cpu", so that unlike machines can share a cache."""
+    names = sorted({name for package in imported for name in LIBRARIES.get(package, ())})
+    installed = {name: next(iter(distributions(name=name)), None) for name in names}
+    versions = {name: found.version.partition("+")[0] for name, found in installed.items() if found}
+    if "av" in imported:  # which may be built against the system's FFmpeg
+        versions["ffmpeg"] = import_module("av").ffmpeg_version_info
+    return versions
 
 
 def _name_of(root: Any) -> Name:

@@ -30,7 +30,7 @@ def stored_key(kind: str, request: Mapping[str, Any]) -> object:
 
 
 def _key_ends(request: Mapping[str, Any]) -> list[list[Any]]:
-    """What followed the start. A request that sets anything more is one that no earlier version could make."""
+    """What followed the start. No earlier version could make a request that sets anything more."""
     match {name: value for name, value in request.items() if value is not None}:
         case {"model": model, "question": question, **more} if not more:
             return [[model, question]]
