@@ -29,6 +29,7 @@ def task(value):
     return finish(floor(tools.double(value)))
 
 def other():
+    from math import trunc as finish
     return 1
 ''',
     "tools.py": "LIMIT = 9\ndef double(value): return 2 * value\ndef triple(value): return 3 * value\n",
@@ -37,7 +38,7 @@ def other():
 
 
 def forget():
-    for cached in (code.code_digest, code._read, code._locate, code._summary):
+    for cached in (code.code_digest, code._read, code._summary):
         cached.cache_clear()
 
 
@@ -81,7 +82,7 @@ def sample(tmp_path, monkeypatch):
         ("tools.py", "9", "9.0", True),
         ("tools.py", "2 * value", "value * value", True),
         ("tools.py", "LIMIT = 9", "LIMIT = 9\nLIMIT += 1", True),
-        ("late.py", "+ 1", "+ 0", True),
+        ("late.py", "+ 1", "+ 0", True),  # though another function imports the same name from elsewhere
     ],
 )
 def test_only_code_that_can_be_reached_counts(sample, digest_after, file, old, new, counts):

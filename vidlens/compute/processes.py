@@ -24,7 +24,7 @@ from typing import Any, TypeVar
 
 from vidlens.errors import UnreadableVideo, VidlensError
 from vidlens.store.cache import cache_root
-from vidlens.store.code import STARTED
+from vidlens.store.code import is_edited
 
 Result = TypeVar("Result")
 
@@ -115,7 +115,7 @@ def _take(module: str) -> _Process | None:
 def _code_is_as_imported() -> bool:
     """Otherwise a new process would run other code than the cache keys stand for."""
     files = (module.__file__ for name, module in list(sys.modules.items()) if name.startswith("vidlens."))
-    return not any(STARTED < Path(file).stat().st_mtime <= time.time() for file in files if file)
+    return not any(is_edited(Path(file)) for file in files if file)
 
 
 def _send(stream: BufferedIOBase, value: object) -> None:

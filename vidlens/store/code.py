@@ -9,13 +9,13 @@ import ast
 import functools
 import re
 import time
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable
 from importlib import import_module
 from importlib.metadata import distributions
-from importlib.util import find_spec
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vidlens.errors import VidlensError
 from vidlens.store.cache import fingerprint
@@ -23,7 +23,7 @@ from vidlens.store.cache import fingerprint
 Name = tuple[str, str]  # a module, and a name in it or WHOLE
 WHOLE = "*"
 STARTED = time.time()
-TARGET = re.compile(r"(\w+(?:\.\w+)+)(?::(\w+))?")  # how a registry names code that it imports late
+TARGET = re.compile(r"\w+(\.\w+)+(:\w+)?")  # how a registry names code that it imports late
 
 # These decide no result, or only through values that keys hold themselves.
 NEUTRAL = (
@@ -48,24 +48,25 @@ LIBRARIES = {
 }
 
 
-@dataclass
-class _Module:
+class _Module(NamedTuple):
     path: Path
-    definitions: dict[str, list[ast.stmt]] = field(default_factory=dict)  # "" holds what binds no name
-    imports: dict[str, Name] = field(default_factory=dict)
+    definitions: dict[str, list[ast.stmt]]  # WHOLE holds them all, and "" those that bind no name
+    imports: dict[str, list[Name]]
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(NamedTuple):
     digest: str
-    files: frozenset[Path]
+    files: set[Path]
     libraries: dict[str, str]  # the version of each
 
     def check_unchanged(self) -> None:
-        """A file edited since this process began may not be the one that it imported."""
-        for file in sorted(self.files):
-            if STARTED < file.stat().st_mtime <= time.time():
-                raise VidlensError(f"{file} changed while vidlens was running. Run it again.")
+        if file := min(filter(is_edited, self.files), default=None):
+            raise VidlensError(f"{file} changed while vidlens was running. Run it again.")
+
+
+def is_edited(file: Path) -> bool:
+    """Since this process began, so that it may not be the file that was imported."""
+    return STARTED < file.stat().st_mtime <= time.time()
 
 
 @functools.cache
@@ -90,18 +91,14 @@ def reach(roots: Iterable[Any], neutral: tuple[str, ...] = NEUTRAL, *, registrie
             parts.add(f"{module_name}:{name}")
         elif module := _read(module_name):
             files.add(module.path)
-            waiting.append((module_name, ""))
-            if name == WHOLE:
-                waiting += [(module_name, defined) for defined in module.definitions]
-            elif name in module.imports:
-                waiting.append(module.imports[name])
-            for statement in module.definitions.get(name, ()):
+            waiting += [(module_name, ""), *module.imports[name]]
+            for statement in module.definitions[name]:
                 digest, mentioned, targets = _summary(module_name, statement)
                 parts.add(digest)
                 waiting += mentioned
                 waiting += [name for name in targets if registries and name[0].partition(".")[0] in packages]
     imported = {module.partition(".")[0] for module, _ in seen}
-    return Code(fingerprint(sorted(parts)), frozenset(files), _versions(imported))
+    return Code(fingerprint(sorted(parts)), files, _versions(imported))
 
 
 def _versions(imported: set[str]) -> dict[str, str]:
@@ -122,48 +119,35 @@ def _name_of(root: Any) -> Name:
 
 
 @functools.cache
-def _locate(module: str) -> Path | None:
-    package, *inner = module.split(".")
-    spec = find_spec(package)
-    if not (spec and spec.origin):
-        return None
-    stem = Path(spec.origin.removesuffix(".py").removesuffix("__init__"), *inner)
-    return next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None)
-
-
-@functools.cache
 def _read(name: str) -> _Module | None:
-    if not (path := _locate(name)):
+    top, *inner = name.split(".")
+    if not (origin := getattr(find_spec(top), "origin", None)):
         return None
-    tree, module = ast.parse(path.read_bytes()), _Module(path)
+    stem = Path(origin.removesuffix(".py").removesuffix("__init__"), *inner)
+    if not (path := next(filter(Path.is_file, [stem / "__init__.py", Path(f"{stem}.py")]), None)):
+        return None
+    tree, module = ast.parse(path.read_bytes()), _Module(path, defaultdict(list), defaultdict(list))
+    package = name if path.stem == "__init__" else name.rpartition(".")[0]
     for node in ast.walk(tree):  # also inside functions, where slow imports wait
         if isinstance(node, ast.Import):
             for alias in node.names:
-                module.imports[alias.asname or alias.name.partition(".")[0]] = alias.name, WHOLE
+                module.imports[alias.asname or alias.name.partition(".")[0]].append((alias.name, WHOLE))
         elif isinstance(node, ast.ImportFrom):
-            origin = node.module or ""
-            if node.level:
-                package = name if path.stem == "__init__" else name.rpartition(".")[0]
-                origin = f"{package.rsplit('.', node.level - 1)[0]}.{origin}".rstrip(".")
-            for alias in node.names:
-                inner = f"{origin}.{alias.name}"
-                is_module = origin.partition(".")[0] in ("vidlens", name.partition(".")[0]) and _locate(inner)
-                module.imports[alias.asname or alias.name] = (
-                    (inner, WHOLE) if is_module else (origin, alias.name)
-                )
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            for alias in node.names:  # each is a definition in the origin, or a module under it
+                meanings = [(origin, alias.name), (f"{origin}.{alias.name}", WHOLE)]
+                module.imports[alias.asname or alias.name] += meanings
     for statement in filter(_counts, tree.body):
-        for bound in list(_bound_names(statement)) or [""]:
-            module.definitions.setdefault(bound, []).append(statement)
+        for bound in (WHOLE, *(_bound_names(statement) or [""])):
+            module.definitions[bound].append(statement)
     return module
 
 
-def _bound_names(statement: ast.stmt) -> Iterator[str]:
+def _bound_names(statement: ast.stmt) -> list[str]:
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        yield statement.name
-    elif isinstance(statement, ast.Assign | ast.AnnAssign):
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                yield node.id
+        return [statement.name]
+    nodes = ast.walk(statement) if isinstance(statement, ast.Assign | ast.AnnAssign) else ()
+    return [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
 
 
 def _counts(node: Any) -> bool:
@@ -189,14 +173,14 @@ def _summary(module_name: str, statement: ast.stmt) -> tuple[str, list[Name], li
         if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
             return ["Raise", outline(node.exc.func)]
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-            origin, imported = module.imports.get(node.value.id, ("", ""))
-            if imported == WHOLE:
-                mentioned.append((origin, node.attr))
+            meanings = module.imports[node.value.id]
+            if meanings and not module.definitions[node.value.id]:  # of a module, only the attribute counts
+                mentioned.extend((origin, node.attr if name == WHOLE else name) for origin, name in meanings)
                 return [node.value.id, node.attr]
-        if isinstance(node, ast.Name) and (node.id in module.definitions or node.id in module.imports):
+        if isinstance(node, ast.Name):
             mentioned.append((module_name, node.id))
-        if isinstance(node, ast.Constant) and (target := TARGET.fullmatch(str(node.value))):
-            targets.append((target[1], target[2] or WHOLE))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and TARGET.fullmatch(node.value):
+            targets.append(_name_of(node.value))
         # Without empty fields, which differ between versions of Python.
         fields = {key: outline(value) for key, value in ast.iter_fields(node) if value not in (None, [])}
         return [type(node).__name__, fields]
