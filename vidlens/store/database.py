@@ -20,7 +20,7 @@ WAIT_SECONDS = 60  # for another process's transaction
 # These come from the disk or from other processes. Any other error means that the file is damaged.
 NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "CANTOPEN", "FULL", "IOERR", "PERM", "READONLY"))
 # A fork waits for this, since a process that began inside a transaction could never lock the file.
-_LOCK = threading.Lock()
+_LOCK = threading.RLock()
 
 
 class Database:
@@ -60,7 +60,10 @@ class Database:
     def remove(self) -> None:
         """The whole file, which unlike `delete` needs no room for a journal."""
         with _LOCK:
-            self._remove()
+            _connect.cache_clear()
+            for path in (f"{self.path}-journal", self.path):
+                with suppress(OSError):
+                    Path(path).unlink()
 
     def _about(self, names: Sequence[str], statement: str) -> list[Any]:
         """The rows that the statement gives for those items, a few at a time."""
@@ -72,22 +75,14 @@ class Database:
 
     def _run(self, statement: str, values: Sequence[Any], durable: bool = False) -> list[Any] | None:
         """The rows of one transaction that runs the statement with each of `values`. None if it fails."""
-        with _LOCK:
+        with _LOCK, suppress(OSError):
             try:
                 with _connect(self.path, os.stat(self.path).st_ino, durable) as connection:  # noqa: PTH116
                     return [row for one in values for row in connection.execute(statement, one)]
-            except OSError:
-                pass
             except (sqlite3.Error, UnicodeDecodeError) as error:
                 if not getattr(error, "sqlite_errorname", "").startswith(NOT_DAMAGE):
-                    self._remove()
+                    self.remove()
         return None
-
-    def _remove(self) -> None:
-        _connect.cache_clear()
-        for path in (f"{self.path}-journal", self.path):
-            with suppress(OSError):
-                Path(path).unlink()
 
 
 @functools.lru_cache(maxsize=32)

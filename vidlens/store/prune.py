@@ -99,10 +99,10 @@ def prune_cache(
             shelf.drop(part)
         items += int(goes.sum())
         # Folders and half-filled blocks take room too, and show only now.
-        excess = 0 if max_bytes is None else _disk_under([shelf.folder for shelf in shelves]) - max_bytes
-        if excess <= 0 or goes.all():
+        disk = _disk_under([shelf.folder for shelf in shelves])
+        if max_bytes is None or disk <= max_bytes or goes.all():
             break
-        room = sizes[~goes].sum() * (1 - excess / (excess + (max_bytes or 0)))
+        room = sizes[~goes].sum() * max_bytes / disk
         shelves = [_Shelf(shelf.folder) for shelf in shelves]
     return Size(items, max(disk_before - _disk_under(ours), 0))
 
