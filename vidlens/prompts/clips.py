@@ -15,7 +15,7 @@ from vidlens.compute.items import map_items
 from vidlens.console import say
 from vidlens.datasets.names import words
 from vidlens.errors import VidlensError
-from vidlens.models.text_to_video import GENERATORS, Generator, Sampling, choose_sampling
+from vidlens.models.text_to_video import GENERATORS, Sampling, choose_sampling
 from vidlens.models.text_to_video.estimate import time_estimate
 from vidlens.params.compute import ComputeParams
 from vidlens.params.generate import GenerateParams
@@ -45,13 +45,10 @@ def plan_clips(descriptions: Mapping[str, Sequence[str]], params: GenerateParams
         folder = f"{number:03}-" + re.sub(r"\W+", "-", words(label))[:40].strip("-")
         for slot in range(params.prompts_per_class):
             lap, prompt_index = divmod(slot, len(prompts))
+            prompt = prompts[prompt_index]
             for take in range(params.clips_per_prompt):
-                seed = int(
-                    fingerprint([params.seed, words(label), prompts[prompt_index], lap, take])[:12], 16
-                )
-                clips.append(
-                    PlannedClip(label, prompts[prompt_index], seed, f"{folder}/{slot:02}-{take:02}.mp4")
-                )
+                seed = int(fingerprint([params.seed, words(label), prompt, lap, take])[:12], 16)
+                clips.append(PlannedClip(label, prompt, seed, f"{folder}/{slot:02}-{take:02}.mp4"))
     return clips
 
 
@@ -63,11 +60,9 @@ def generate_clips(
     precision = pick_precision(params.precision, compute)
     if params.precision == "auto" and precision == "fp16":
         precision = generator.gpu_precision
-    source = params.model or generator.model
+    source, device = params.model or generator.model, compute.device
     weights = fingerprint(generator.backend.weights(source, params.checkpoint))
-    task = _Generation(
-        params.generator, generator, source, params.checkpoint, weights, sampling, precision, compute.device
-    )
+    task = _Generation(params.generator, source, params.checkpoint, weights, sampling, precision, device)
 
     clips = plan_clips(descriptions, params)
     cache = ItemCache(task.kind)
@@ -79,20 +74,17 @@ def generate_clips(
     if missing:
         say(time_estimate(generator, sampling, missing, precision, compute))
 
-    by_file = {clip.file: clip for clip in clips}
-    videos = {}
     compute = compute.model_copy(update={"workers": 1})  # nothing to read: more threads would only queue up
-    for file, (item,) in map_items(task, {file: [clip] for file, clip in by_file.items()}, compute):
-        path = folder / file
-        write_file(path, item["mp4"].tobytes())
-        videos[by_file[file]] = Video(path.as_posix(), path, digest(path))
+    made, videos = map_items(task, {clip.file: [clip] for clip in clips}, compute), {}
+    for clip, (_, [item]) in zip(clips, made, strict=True):
+        write_file(path := folder / clip.file, item["mp4"].tobytes())
+        videos[clip] = Video(path.as_posix(), path, digest(path))
     return videos
 
 
 @dataclass(frozen=True)
 class _Generation:
     name: str
-    generator: Generator
     source: str
     checkpoint: str
     weights: str
@@ -112,29 +104,23 @@ class _Generation:
     def read(self, clips: Sequence[PlannedClip]) -> Sequence[PlannedClip]:
         return clips
 
+    @torch.no_grad()
     def compute(self, clips: Sequence[PlannedClip]) -> list[Arrays]:
+        [clip] = clips
         try:
-            return [{"mp4": as_array(_film(_load(self), clip, self.generator.fps))} for clip in clips]
+            # Noise is drawn on the CPU, so a seed means the same on every device.
+            frames = _load(self)(clip.prompt, torch.Generator().manual_seed(clip.seed))
         except torch.OutOfMemoryError:
             raise VidlensError(
                 f"{self.name} ran out of GPU memory. Lower generate.frames, height or width."
             ) from None
-        except FloatingPointError:
-            raise VidlensError(
-                f"{self.name} gave NaN in {self.precision}. Try generate.precision: fp32."
-            ) from None
-
-
-@torch.no_grad()
-def _film(model: Any, clip: PlannedClip, fps: int) -> bytes:
-    # Noise is drawn on the CPU, so a seed means the same on every device.
-    frames = model(clip.prompt, torch.Generator().manual_seed(clip.seed))
-    if not np.isfinite(frames).all():
-        raise FloatingPointError
-    return encode_video((frames.clip(0, 1) * 255).round().astype(np.uint8), fps, False)
+        if not np.isfinite(frames).all():
+            raise VidlensError(f"{self.name} gave NaN in {self.precision}. Try generate.precision: fp32.")
+        pixels = (frames.clip(0, 1) * 255).round().astype(np.uint8)
+        return [{"mp4": as_array(encode_video(pixels, GENERATORS[self.name].fps, False))}]
 
 
 @functools.lru_cache(maxsize=1)
 def _load(task: _Generation) -> Any:
-    generator, dtype, device = task.generator, DTYPES[task.precision], pick_device(task.device)
+    generator, dtype, device = GENERATORS[task.name], DTYPES[task.precision], pick_device(task.device)
     return generator.backend.load(generator, task.source, task.checkpoint, task.sampling, dtype, device)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import partial
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +34,7 @@ SCHEMA = {
         "additionalProperties": False,
     },
 }
+RESPONSE_FORMAT = {"type": "json_schema", "json_schema": SCHEMA}
 
 # A small model can neither write a JSON list nor vary it. So it sees examples, and finishes one sentence
 # at a time from an opening that fixes the class and the kind of shot.
@@ -69,25 +69,19 @@ def write_descriptions(
     classes: Sequence[str], params: PromptsParams, compute: ComputeParams
 ) -> dict[str, list[str]]:
     model: Any = language_model(params.source, params.language, compute)
-    write, describe = partial(_write, model, params), partial(_request, params)
-    subjects = {name: words(name) for name in classes}
-    return cached_replies("prompts", model, write, subjects, compute, describe=describe)
-
-
-def _request(params: PromptsParams, name: str) -> dict[str, object]:
-    wording = QUESTION if params.source == "openai" else [SENTENCE_QUESTION, EXAMPLES, SHOTS]
-    return {"class": name, "count": params.per_class, "wording": wording}
-
-
-def _write(model: Any, params: PromptsParams, name: str) -> list[str]:
     writer = _ask_for_list if params.source == "openai" else _finish_sentences
-    try:
-        return writer(model, name, params)[: params.per_class]
-    except UnusableReply as error:
-        raise VidlensError(
-            f'cannot describe "{name}": {error} Finished classes are kept, '
-            "and prompts.file can describe this one."
-        ) from None
+    wording = QUESTION if params.source == "openai" else [SENTENCE_QUESTION, EXAMPLES, SHOTS]
+    asked = {"count": params.per_class, "wording": wording}
+
+    def write(name: str) -> list[str]:
+        try:
+            return writer(model, name, params)[: params.per_class]
+        except UnusableReply as error:
+            advice = "Finished classes are kept, and prompts.file can describe this one."
+            raise VidlensError(f'cannot describe "{name}": {error} {advice}') from None
+
+    subjects = {name: words(name) for name in classes}
+    return cached_replies("prompts", model, write, subjects, compute, lambda name: asked | {"class": name})
 
 
 def _ask_for_list(server: "Server", name: str, params: PromptsParams) -> list[str]:
@@ -99,9 +93,7 @@ def _ask_for_list(server: "Server", name: str, params: PromptsParams) -> list[st
             raise UnusableReply(f"only {len(distinct)} of {params.per_class} distinct descriptions")
         return list(distinct.values())
 
-    options: dict[str, Any] = (
-        {"response_format": {"type": "json_schema", "json_schema": SCHEMA}} if params.json_schema else {}
-    )
+    options: dict[str, Any] = {"response_format": RESPONSE_FORMAT} if params.json_schema else {}
     return server.request(QUESTION.format(count=params.per_class, name=name), parse, **options)
 
 

@@ -23,10 +23,6 @@ def ask(questions: Sequence[str], params: LanguageParams, compute: ComputeParams
     if not questions:
         return []
     model = language_model(params.backend, params, compute)
-    subjects = {text: text for text in questions}
-    replies = cached_replies("replies", model, model.answer, subjects, compute, describe=_request)
+    texts = {text: text for text in questions}
+    replies = cached_replies("replies", model, model.answer, texts, compute, lambda text: {"question": text})
     return [replies[question] for question in questions]
-
-
-def _request(question: str) -> dict[str, str]:
-    return {"question": question}

@@ -11,6 +11,8 @@ from vidlens.params.compute import ComputeParams
 from vidlens.store.cache import Arrays, as_array
 from vidlens.store.migration import stored_key
 
+SAMPLING = {"temperature", "seed", "max_tokens"}  # the parameters that decide a reply, besides the model
+
 
 class ChatModel(Protocol):
     """Small and picklable."""
@@ -24,10 +26,6 @@ class ChatModel(Protocol):
         """Requests that a server is sent at once; None for a model that we run ourselves."""
 
     def answer(self, question: str) -> str: ...
-
-
-def _same(value: Any) -> Any:
-    return value
 
 
 @dataclass(frozen=True)
@@ -58,9 +56,8 @@ def cached_replies(
     reply: Callable[[Any], Any],
     subjects: Mapping[str, Any],
     compute: ComputeParams,
-    *,
     describe: Callable[[Any], Mapping[str, Any]],
-    load: Callable[[Any], Any] = _same,
+    load: Callable[[Any], Any] = lambda subject: subject,
 ) -> KeptByName[Any]:
     """`reply(load(subject))`, any JSON value, by name.
 
@@ -72,6 +69,5 @@ def cached_replies(
         compute = compute.model_copy(update={"workers": model.concurrency, "scheduler": None})
     task = _Replies(kind, model, reply, describe, load)
     results = map_items(task, {name: [subject] for name, subject in subjects.items()}, compute)
-    return KeptByName(
-        {name: json.loads(item["json"].tobytes()) for name, (item,) in results}, results.skipped
-    )
+    replies = {name: json.loads(item["json"].tobytes()) for name, (item,) in results}
+    return KeptByName(replies, results.skipped)

@@ -9,6 +9,7 @@ import torch
 
 from vidlens.compute.device import DTYPES, pick_device, pick_precision
 from vidlens.errors import VidlensError
+from vidlens.models.language.cached import SAMPLING
 from vidlens.models.language.text import final_answer, whole_sentences
 from vidlens.models.weights import pretrained, pretrained_model, revision
 from vidlens.params.compute import ComputeParams
@@ -39,11 +40,7 @@ class LocalModel:
 
     @property
     def identity(self) -> object:
-        return [
-            self.revision,
-            self.precision,
-            self.params.model_dump(include={"temperature", "seed", "max_tokens"}),
-        ]
+        return [self.revision, self.precision, self.params.model_dump(include=SAMPLING)]
 
     def load(self) -> tuple[Any, Any]:
         """The tokenizer or processor, and the network."""
@@ -88,9 +85,8 @@ class LocalModel:
         with torch.inference_mode():
             tokens = network.generate(**inputs.to(network.device), **options)
         new = tokens[:, inputs["input_ids"].shape[1] :]
-        return [
-            final_answer(text) for text in decoder.batch_decode(new, skip_special_tokens=True)
-        ], new.shape[1]
+        texts = decoder.batch_decode(new, skip_special_tokens=True)
+        return list(map(final_answer, texts)), new.shape[1]
 
 
 @functools.lru_cache(maxsize=1)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import openai
 
 from vidlens.errors import UsageError, VidlensError
+from vidlens.models.language.cached import SAMPLING
 from vidlens.models.language.text import Refusal, UnusableReply, final_answer
 from vidlens.params.language import ChatParams
 
@@ -39,10 +40,7 @@ class Server:
 
     @property
     def identity(self) -> object:
-        return [
-            self.url,
-            {"model": self.model} | self.params.model_dump(include={"temperature", "seed", "max_tokens"}),
-        ]
+        return [self.url, {"model": self.model} | self.params.model_dump(include=SAMPLING)]
 
     @property
     def concurrency(self) -> int:
