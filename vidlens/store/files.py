@@ -14,6 +14,17 @@ TEMPORARY = f".{'[0-9a-f]' * 32}.tmp"  # matches what a killed process may leave
 
 
 @contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """A write that finds the disk full does not say where it went."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM and error.filename is None:
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+        raise
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path that becomes `path`, or the file that it links to, when the block succeeds."""
     is_stream = path.exists() and not path.is_file()  # a pipe or a device is written to, never replaced
@@ -23,17 +34,17 @@ def replacing(path: Path) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        yield temporary
-        if is_stream:
-            target.write_bytes(temporary.read_bytes())
-        else:
-            with suppress(OSError):  # there is no such file yet, or its file system has no modes
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
+        with naming(target):
+            yield temporary
+            if is_stream:
+                target.write_bytes(temporary.read_bytes())
+            else:
+                with suppress(OSError):  # there is no such file yet, or its file system has no modes
+                    shutil.copymode(target, temporary)
+                temporary.replace(target)
     except OSError as error:
-        is_unnamed = error.errno in NO_ROOM and error.filename is None  # as a write to a full disk is
-        if is_unnamed or str(error.filename) == str(temporary):
-            raise OSError(error.errno, os.strerror(error.errno or 0), str(target)) from None
+        if str(error.filename) == str(temporary):
+            raise OSError(error.errno, error.strerror, str(target)) from None
         raise
     finally:
         temporary.unlink(missing_ok=True)
