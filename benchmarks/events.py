@@ -49,9 +49,9 @@ def leave_one_out(folder: Path, names: Sequence[str], rows: Sequence[Row]) -> di
             for row in rows
             if row["video"] == name
         ]
-        true, said = [span[:2] for span in spans if span[2] == EVENT], events_in(segments)
-        falls_found += int(overlaps(true, said).sum())
-        false_alarms[name] = int((~overlaps(said, true)).sum())
+        true, predicted = [span[:2] for span in spans if span[2] == EVENT], events_in(segments)
+        falls_found += int(overlaps(true, predicted).sum())
+        false_alarms[name] = int((~overlaps(predicted, true)).sum())
         for second in np.arange(0.5, segments[-1].end_seconds):
             label = next((label for start, end, label in spans if start <= second < end), "background")
             right.append(label == next(one.label for one in segments if one.end_seconds > second))

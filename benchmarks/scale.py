@@ -25,7 +25,7 @@ from vidlens.features.blocks import Encoded
 from vidlens.features.sampling import rounds
 from vidlens.features.source import FeatureSource
 from vidlens.features.tasks import EncodeSamples
-from vidlens.methods.protocol import Lesson, learn
+from vidlens.methods.protocol import TrainingSet, learn
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
 from vidlens.prompts.texts import ClassTexts
@@ -79,7 +79,7 @@ def measure(count: int, taught: int, scratch: Path) -> dict[str, float]:
         for number, video in enumerate(videos[:taught])
     ]
     with patch.object(Video, "is_unchanged", return_value=True):  # there are no files to check
-        model = learn(Lesson(NAMES, examples, () if taught else videos), workspace)
+        model = learn(TrainingSet(NAMES, examples, () if taught else videos), workspace)
     learned = time.perf_counter()
     scores = model.predict(videos, MadeUpTexts(PARAMS, scratch) if taught else workspace).scores
     write_predictions(scratch / "out.parquet", predictions(scores).columns())

@@ -18,8 +18,12 @@ PAIRS, EXAMPLES = 15, 5  # for each set, and for each class
 
 def figures(results: Any, truth: dict[str, set[str]]) -> dict[str, float]:
     right = sum(len(truth[row.video] & set(row.labels)) for row in results)
-    said, true = sum(len(row.labels) for row in results), sum(map(len, truth.values()))
-    return {"f1": 2 * right / (said + true), "precision": right / max(1, said), "recall": right / true}
+    predicted, true = sum(len(row.labels) for row in results), sum(map(len, truth.values()))
+    return {
+        "f1": 2 * right / (predicted + true),
+        "precision": right / max(1, predicted),
+        "recall": right / true,
+    }
 
 
 def measure(folder: Path, scratch: Path, settings: dict[str, Any]) -> dict[str, Any]:

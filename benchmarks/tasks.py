@@ -16,7 +16,7 @@ from vidlens.datasets.classes import read_class_names
 from vidlens.datasets.examples import Example
 from vidlens.datasets.readers.ucf101 import scene
 from vidlens.errors import UsageError
-from vidlens.methods.protocol import Lesson, Model, learn
+from vidlens.methods.protocol import Model, TrainingSet, learn
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
 from vidlens.params.override import override
@@ -108,9 +108,11 @@ class Trial(Workspace):
         taught = [
             Example(task.videos[row], (task.classes[labels[row]],), task.groups[row]) for row in examples
         ]
-        lesson = Lesson(tuple(classes) or task.classes, taught, [task.videos[row] for row in unlabelled])
+        training = TrainingSet(
+            tuple(classes) or task.classes, taught, [task.videos[row] for row in unlabelled]
+        )
         with redirect_stderr(io.StringIO()):
-            return learn(lesson, self)
+            return learn(training, self)
 
     def scores(
         self, settings: Mapping[str, Any], examples: Rows, test: Rows, labels: np.ndarray | None = None

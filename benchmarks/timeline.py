@@ -55,13 +55,13 @@ def run(videos: Path | None) -> dict[str, Any]:
             start = time.perf_counter()
             segments = Classifier(labels).timeline(scratch / "joined.mp4")
             taken = time.perf_counter() - start
-            said = [
+            predicted = [
                 next(s.label for s in segments if s.end_seconds >= second + 0.5)
                 for second in range(len(truth))
             ]
             plain = second_by_second(scratch / "joined.mp4", labels)
             runs[f"{name} labels"] = {
-                "right_seconds": 100 * fmean(map(str.__eq__, said, truth)),
+                "right_seconds": 100 * fmean(map(str.__eq__, predicted, truth)),
                 "second_by_second": 100 * fmean(map(str.__eq__, plain, truth)),
                 "segments": len(segments),
                 "seconds_taken": taken,  # only the first list pays for encoding

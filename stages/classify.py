@@ -4,7 +4,7 @@ import shutil
 from typing import Any
 
 from stages.paths import CLASSIFY, MODEL, RESULTS
-from stages.workspace import lessons
+from stages.workspace import training_sets
 from vidlens.errors import VidlensError
 from vidlens.methods.evidence import save_evidence
 from vidlens.methods.saved import save_model
@@ -18,9 +18,9 @@ CURVE_COLUMNS = ("split", "model", "epoch", "train_loss", "validation_loss", "va
 def run(params: Params) -> None:
     table: dict[str, list[Any]] = {}
     curves: list[dict[str, Any]] = []  # dvc.yaml lists their file even for a method that trains nothing
-    for split, method, lesson, workspace in lessons(params, "classify"):
-        model = method.fit(lesson, workspace)
-        answer = model.predict(lesson.tested, workspace, explain=True)
+    for split, method, training, workspace in training_sets(params, "classify"):
+        model = method.fit(training, workspace)
+        answer = model.predict(training.tested, workspace, explain=True)
         if not (scores := answer.scores).videos:
             raise VidlensError(f"No test video of split {split.name} could be read.")
         if not table:

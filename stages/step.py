@@ -1,10 +1,10 @@
 """The stages support, percept, caption and text: the method's step of that name, for each split."""
 
-from stages.workspace import lessons
+from stages.workspace import training_sets
 from vidlens.params import Params
 
 
 def run(params: Params, name: str) -> None:
-    for _, method, lesson, workspace in lessons(params, name):
+    for _, method, training, workspace in training_sets(params, name):
         if step := method.steps.get(name):
-            step(lesson, workspace)
+            step(training, workspace)

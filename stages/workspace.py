@@ -12,7 +12,7 @@ from vidlens.datasets.tables import read_index
 from vidlens.errors import UsageError
 from vidlens.features.clips import Clips
 from vidlens.methods import entry_of
-from vidlens.methods.protocol import Lesson, Method, for_all_frames
+from vidlens.methods.protocol import Method, TrainingSet, for_all_frames
 from vidlens.methods.splits import examples_in, gives_tags, unlabelled_in
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
@@ -58,7 +58,7 @@ def for_index(params: Params, index: Index) -> Params:
     return for_all_frames(params) if gives_tags(params, index) else params
 
 
-def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Method, Lesson, Workspace]]:
+def training_sets(params: Params, stage: str) -> Iterator[tuple[Split, Method, TrainingSet, Workspace]]:
     """For each split. At the end, the videos that they skipped are listed in the stage's folder."""
     index, skipped, given = read_index(INDEX), {}, []
     params, method = for_index(params, index), entry_of(params).method
@@ -69,7 +69,7 @@ def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Method, Lesson,
             examples = read_examples(params.support.folder, list(dict.fromkeys(classes)))
             given, skipped = [*examples, *given], examples.skipped
     for split in index.splits:
-        lesson = Lesson(
+        training = TrainingSet(
             split.classes,
             [example for example in given if set(example.labels) <= set(split.classes)]
             + examples_in(params, index, split),
@@ -78,7 +78,7 @@ def lessons(params: Params, stage: str) -> Iterator[tuple[Split, Method, Lesson,
             tested=[index.videos[name] for name in split.test],
         )
         with scratch_folder() as scratch:
-            yield split, method, lesson, (workspace := ProjectWorkspace(params, scratch, index, split))
+            yield split, method, training, (workspace := ProjectWorkspace(params, scratch, index, split))
         skipped |= workspace.skipped
     write_skipped(DATA / stage, skipped)
 

@@ -19,7 +19,7 @@ from tests.pipeline import warm
 from tests.projects import make_project
 from vidlens.datasets.examples import Example
 from vidlens.methods import METHODS, Entry
-from vidlens.methods.protocol import Lesson, learn
+from vidlens.methods.protocol import TrainingSet, learn
 from vidlens.methods.saved import Saved, save_model
 from vidlens.methods.workspace import Workspace
 from vidlens.params import Params
@@ -69,11 +69,11 @@ def fitted(name, videos, settings, scratch):
         [video for video in all_videos if video.name.startswith(part)] for part in ("train", "test")
     )
     if METHODS[name].training_labels == "ignored":
-        lesson = Lesson(tuple(TINTS), unlabelled=training, tested=tested)
+        training = TrainingSet(tuple(TINTS), unlabelled=others, tested=tested)
     else:
-        examples = [Example(video, (video.name.split("/")[1],), video.content) for video in training]
-        lesson = Lesson(tuple(TINTS), examples, tested=tested)
-    model = learn(lesson, workspace)
+        examples = [Example(video, (video.name.split("/")[1],), video.content) for video in others]
+        training = TrainingSet(tuple(TINTS), examples, tested=tested)
+    model = learn(training, workspace)
     return model, workspace, tested, model.predict(tested, workspace, explain=True)
 
 

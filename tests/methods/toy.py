@@ -26,9 +26,9 @@ class NearestColour:
     sees_motion: ClassVar = True
 
     @classmethod
-    def fit(cls, lesson, workspace):
+    def fit(cls, training, workspace):
         videos = {
-            name: [one.video for one in lesson.examples if name in one.labels] for name in lesson.classes
+            name: [one.video for one in training.examples if name in one.labels] for name in training.classes
         }
         return cls(
             workspace.params,

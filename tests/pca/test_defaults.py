@@ -14,7 +14,7 @@ from vidlens.methods.pca.knowledge import write_knowledge, write_text_knowledge
 from vidlens.methods.pca.loader import Loader
 from vidlens.methods.pca.scenes import training_clips
 from vidlens.methods.pca.training import Trainer, train
-from vidlens.methods.protocol import Lesson, learn
+from vidlens.methods.protocol import TrainingSet, learn
 from vidlens.methods.saved import save_model
 from vidlens.methods.workspace import Workspace
 
@@ -50,13 +50,13 @@ def test_the_adapters_learn_a_label_that_only_their_knowledge_carries(weights, n
         assert accuracy(loader.without_adapters()) <= 0.55  # chance is 0.33
 
 
-def lesson_of(videos, labels):
-    return Lesson(CLASSES, [Example(video, labels[video.name], video.content) for video in videos])
+def training_set(videos, labels):
+    return TrainingSet(CLASSES, [Example(video, labels[video.name], video.content) for video in videos])
 
 
 def test_noise_gives_near_uniform_scores(weights, noise, tmp_path):
     videos, workspace = [*noise.values()], Workspace(default_params(weights), tmp_path)
-    model = learn(lesson_of(videos[:60], in_turn(noise)), workspace)
+    model = learn(training_set(videos[:60], in_turn(noise)), workspace)
     assert model.predict(videos[60:80], workspace).scores.scores.max() < 0.5
 
 
@@ -108,8 +108,8 @@ def test_validation_decides_which_network_is_saved(weights, tmp_path, monkeypatc
         monkeypatch.setattr(cues, "CUE", 1e4)
         monkeypatch.setattr(cues, "floored", lambda logits: random.normal(size=logits.shape).astype("f"))
     params = default_params(weights, {"pca.training.epochs": 0})
-    lesson = lesson_of(videos, in_turn(video.name for video in videos))
-    save_model(tmp_path / "model", learn(lesson, Workspace(params, tmp_path)).save)
+    training = training_set(videos, in_turn(video.name for video in videos))
+    save_model(tmp_path / "model", learn(training, Workspace(params, tmp_path)).save)
     [table] = json.loads((tmp_path / "model/model.json").read_text())["tables"]
     assert f"network {'with' if helps else 'without'} knowledge won" in table["text"]
     assert len([*(tmp_path / "model").glob("*.safetensors")]) == (3 if helps else 1)
@@ -125,14 +125,14 @@ def test_without_knowledge_only_one_network_runs_and_a_new_video_retrains_nothin
 ):
     changes = {"pca.adapter.knowledge": "none", "pca.training.epochs": 1, "text.model": "absent"}
     *taught, new = videos.values()
-    workspace, lesson = (
+    workspace, training = (
         Workspace(default_params(weights, changes), tmp_path),
-        lesson_of(taught, in_turn(videos)),
+        training_set(taught, in_turn(videos)),
     )
-    model = learn(lesson, workspace)
+    model = learn(training, workspace)
     assert [*model.weights] == ["baseline.safetensors"] and not [*tmp_path.iterdir()]
     monkeypatch.delattr(Trainer, "fit")
-    again = learn(Lesson(CLASSES, lesson.examples, tested=[new]), workspace)
+    again = learn(TrainingSet(CLASSES, training.examples, tested=[new]), workspace)
     assert again.predict([new], workspace, explain=True).scores.videos == [new.name]
 
 
@@ -140,6 +140,6 @@ def test_without_groups_a_scene_stays_on_one_side(weights, tmp_path):
     scenes = np.random.default_rng(0).permutation(np.indices((2, 2, 2)).reshape(3, -1).T)[:4] * 230
     videos = tinted(tmp_path / "clips", np.repeat(scenes, 6, 0))
     labels = in_turn(video.name for video in videos)
-    clips = training_clips(lesson_of(videos, labels), Workspace(default_params(weights), tmp_path), labels)
+    clips = training_clips(training_set(videos, labels), Workspace(default_params(weights), tmp_path), labels)
     assert not clips.within_scenes and (clips.groups.reshape(4, 6) == clips.groups[::6, None]).all()
     assert 1 < len(set(clips.groups)) <= 4

@@ -9,7 +9,7 @@ from tests.clips import random_clip
 from tests.tiny import tiny_clip, tiny_siglip, tiny_vjepa2
 from vidlens.datasets.examples import Example
 from vidlens.methods.pca.labelled import Labelled
-from vidlens.methods.protocol import Lesson
+from vidlens.methods.protocol import TrainingSet
 from vidlens.models.backbones import r2plus1d, uniformer
 from vidlens.params import Params
 from vidlens.params.override import override
@@ -126,7 +126,7 @@ def labelled(labels, loss="auto", groups=None):
         for name, tags in labels.items()
     ]
     several = any(len(tags) > 1 for tags in labels.values())
-    return Labelled.of(Lesson(CLASSES, examples, multi_label=several), loss, labels)
+    return Labelled.of(TrainingSet(CLASSES, examples, multi_label=several), loss, labels)
 
 
 def in_turn(names):

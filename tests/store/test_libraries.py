@@ -21,7 +21,7 @@ from vidlens.params.language import CaptionerParams
 from vidlens.store import code
 from vidlens.store.code import code_digest
 
-FRAMES = "vidlens.features.tasks:EncodeFrames", "vidlens.models.encoders.clip"
+FRAMES = "vidlens.features.tasks:EncodeSamples", "vidlens.models.encoders.clip"
 # They carry, store or show results, or make only what is paid for.
 DECIDE_NOTHING = {
     *("bs4", "diffusers", "distributed", "h5py", "huggingface_hub", "jinja2", "matplotlib", "openai"),

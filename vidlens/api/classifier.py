@@ -26,7 +26,7 @@ from vidlens.datasets.examples import Example, read_examples
 from vidlens.errors import UsageError
 from vidlens.methods import entry_of
 from vidlens.methods.background import background_in
-from vidlens.methods.protocol import Lesson, Model, learn
+from vidlens.methods.protocol import Model, TrainingSet, learn
 from vidlens.methods.saved import save_model as save_folder
 from vidlens.models.encoders import ENCODERS
 from vidlens.moments.notes import Notes, Windows
@@ -180,8 +180,8 @@ class Classifier:
         examples = read_examples(self._examples, classes) if self._examples else Kept[Example]()
         workspace.skipped |= examples.skipped
         pool = unlabelled if self.params.support.source == "retrieved" else ()
-        lesson = Lesson(classes, [*examples, *taught], pool, self._multi_label, tested, self._saved)
-        return learn(lesson, workspace)
+        training = TrainingSet(classes, [*examples, *taught], pool, self._multi_label, tested, self._saved)
+        return learn(training, workspace)
 
 
 def classify(videos: Videos, labels: Iterable[str] | None = None, **options: Any) -> Results[Prediction]:

@@ -20,7 +20,7 @@ from vidlens.datasets.classes import ClassList, check_class_names
 from vidlens.datasets.examples import Example
 from vidlens.errors import UsageError
 from vidlens.methods import METHODS, entry_of
-from vidlens.methods.protocol import Lesson, learn
+from vidlens.methods.protocol import TrainingSet, learn
 from vidlens.moments.notes import MOTION_FRAMES, Notes, Windows
 from vidlens.params import Params
 from vidlens.params.override import override
@@ -75,7 +75,7 @@ def train(
     if index.spans and not saved and "motion.frames" not in (settings or {}):
         params = override(params, {"motion.frames": MOTION_FRAMES}, "settings")
     [split] = index.splits
-    lesson = Lesson(
+    training = TrainingSet(
         split.classes,
         [Example(index.videos[name], tags, index.groups[name]) for name, tags in split.train_labels.items()],
         [index.videos[name] for name in split.test],
@@ -87,10 +87,10 @@ def train(
         if index.spans:
             from vidlens.moments.spans import teach_spans
 
-            lesson, notes = teach_spans(lesson, index, notes, workspace)
+            training, notes = teach_spans(training, index, notes, workspace)
         elif not notes.windows:
-            notes = Notes(Windows.like_clips([example.video for example in lesson.examples]))
-        fitted = learn(lesson, workspace)
+            notes = Notes(Windows.like_clips([example.video for example in training.examples]))
+        fitted = learn(training, workspace)
     trained = Trained(Fitted(fitted, params, notes, index.multi_label), workspace.skipped)
     for table in trained.summary:
         say(f"\n{table.title}. {table.text}\n{format_table(table.columns, aligned=True, decimals=1)}")

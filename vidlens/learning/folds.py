@@ -26,14 +26,14 @@ def assign_folds(targets: np.ndarray, groups: np.ndarray, count: int, seed: int)
 
 
 def held_out(targets: np.ndarray, folds: np.ndarray) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-    """For each fold, row numbers: those to learn from, those held out, and those of them that can be judged.
+    """For each fold, row numbers: those to learn from, those held out, and those of them that can be scored.
 
-    A clip cannot be judged if no other fold has its class.
+    A clip cannot be scored if no other fold has its class.
     """
     for fold in np.unique(folds):
         is_held = folds == fold
         can_be_judged = is_held & (targets <= targets[~is_held].sum(0)).all(1)
-        seen, held, judged = (
+        seen, held, scored = (
             torch.from_numpy(mask.nonzero()[0]) for mask in (~is_held, is_held, can_be_judged)
         )
-        yield seen, held, judged
+        yield seen, held, scored

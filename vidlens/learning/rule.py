@@ -145,10 +145,10 @@ class _Problem:
         balance, measured = _balanced(labels), torch.zeros(len(labels), dtype=torch.bool)
         predicted = torch.zeros(len(self.ridge.shares), *self.targets.shape)
         predicted[..., names.shape[1] :] = balance @ names / balance.sum()
-        for seen, _, judged in held_out(one_hot(labels).numpy(), self.folds):
-            if len(judged):
+        for seen, _, scored in held_out(one_hot(labels).numpy(), self.folds):
+            if len(scored):
                 solution = self.ridge.solve(seen, self.targets, sample_weight)
-                predicted[:, judged], measured[judged] = self.ridge.predict(judged, solution), True
+                predicted[:, scored], measured[scored] = self.ridge.predict(scored, solution), True
         from_labels, explained = predicted.chunk(2, -1)
         from_names = names - explained
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     """All that a method may learn from. It holds no test label."""
 
     classes: tuple[str, ...]
@@ -38,7 +38,7 @@ class Answer:
     curves: Sequence[Mapping[str, Any]] = ()  # a row for each epoch of training
 
 
-Step = Callable[[Lesson, "Workspace"], None]
+Step = Callable[[TrainingSet, "Workspace"], None]
 
 
 class Model(Protocol):
@@ -63,7 +63,7 @@ class Method(Protocol):
     def steps(self) -> Mapping[str, Step]:
         """What runs before `fit`, in order, by its stage's name. Each writes in `workspace.output`."""
 
-    def fit(self, lesson: Lesson, workspace: "Workspace") -> Model: ...
+    def fit(self, training: TrainingSet, workspace: "Workspace") -> Model: ...
 
     def load(self, saved: Saved, params: Params, multi_label: bool) -> Model:
         """`params` and `multi_label` are the saved ones, with any changes by the user."""
@@ -74,10 +74,10 @@ def for_all_frames(params: Params) -> Params:
     return override(params, {"features.stop_margin": None}, "settings")
 
 
-def learn(lesson: Lesson, workspace: "Workspace") -> Model:
+def learn(training: TrainingSet, workspace: "Workspace") -> Model:
     """The steps and the fit at one go. A project runs each as a stage."""
     entry = entry_of(workspace.params)
     for name, step in entry.method.steps.items():
         if name not in entry.idle(workspace.params):
-            step(lesson, workspace)
-    return entry.method.fit(lesson, workspace)
+            step(training, workspace)
+    return entry.method.fit(training, workspace)

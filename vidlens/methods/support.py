@@ -11,7 +11,7 @@ from torch import Tensor
 from vidlens.datasets.examples import given_groups
 from vidlens.errors import UsageError
 from vidlens.features.clips import Clips
-from vidlens.methods.protocol import Lesson
+from vidlens.methods.protocol import TrainingSet
 from vidlens.methods.workspace import Workspace
 from vidlens.prompts.texts import ClassTexts
 
@@ -58,19 +58,19 @@ class SupportSet:
         return cls(clips, labels, given, dict(zip(clips.identities, columns.get("group", ()), strict=False)))
 
 
-def encode_examples(lesson: Lesson, workspace: Workspace, texts: ClassTexts) -> SupportSet:
+def encode_examples(training: TrainingSet, workspace: Workspace, texts: ClassTexts) -> SupportSet:
     """A row for each label of each example. They are enhanced like the videos, but keep their own files."""
-    examples = {example.video.name: example for example in lesson.examples}
+    examples = {example.video.name: example for example in training.examples}
     clips = workspace.clips([example.video for example in examples.values()], texts)
     if examples and not clips:
         name = next(iter(examples))
         raise UsageError(f"There is no readable example. {name}: {workspace.skipped[name]}.")
     clips = replace(clips, videos=[examples[name].video for name in clips.names])
-    if not lesson.tested:  # then a video that the user labelled may take that label from its copy
+    if not training.tested:  # then a video that the user labelled may take that label from its copy
         clips = replace(clips, identities=[EXAMPLE + identity for identity in clips.identities])
     pairs = [(row, label) for row, name in enumerate(clips.names) for label in examples[name].labels]
     rows, labels = [row for row, _ in pairs], [label for _, label in pairs]
-    groups = dict(zip(clips.identities, map(given_groups(lesson.examples).get, clips.names), strict=True))
+    groups = dict(zip(clips.identities, map(given_groups(training.examples).get, clips.names), strict=True))
     return replace(SupportSet.labelled(clips.take(rows), labels, texts.classes), groups=groups)
 
 

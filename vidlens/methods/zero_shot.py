@@ -15,7 +15,7 @@ from vidlens.features.source import FeatureSource
 from vidlens.learning.features import LOOKS
 from vidlens.learning.heads import ONE_LABEL
 from vidlens.methods.evidence import Table
-from vidlens.methods.protocol import Answer, Lesson, Step
+from vidlens.methods.protocol import Answer, Step, TrainingSet
 from vidlens.methods.saved import Facts, Saved, recorded
 from vidlens.methods.tags import decide_tags, tag_logits
 from vidlens.methods.teaching import review_evidence
@@ -80,8 +80,8 @@ class ZeroShot:
         self.texts.check_distinct()
 
     @classmethod
-    def fit(cls, lesson: Lesson, workspace: Workspace) -> "ZeroShot":
-        return cls(workspace.params, workspace.texts(lesson.classes), lesson.multi_label)
+    def fit(cls, training: TrainingSet, workspace: Workspace) -> "ZeroShot":
+        return cls(workspace.params, workspace.texts(training.classes), training.multi_label)
 
     def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
         clips = workspace.clips(videos, self.texts)

@@ -14,7 +14,7 @@ from vidlens.errors import UsageError
 from vidlens.features.footage import Footage
 from vidlens.methods.background import background_in, is_background
 from vidlens.methods.evidence import Taught
-from vidlens.methods.protocol import Lesson
+from vidlens.methods.protocol import TrainingSet
 from vidlens.methods.workspace import Workspace
 from vidlens.moments.notes import Notes, Windows
 from vidlens.moments.windows import cut_windows
@@ -25,20 +25,25 @@ FEW_VIDEOS, SCENE_SECONDS = 3, 20  # with fewer videos than that, stretches of t
 Tags = tuple[str, ...]
 
 
-def teach_spans(lesson: Lesson, index: Index, earlier: Notes, workspace: Workspace) -> tuple[Lesson, Notes]:
-    """The lesson with the index's spans as examples, and what its model must remember of them."""
+def teach_spans(
+    training: TrainingSet, index: Index, earlier: Notes, workspace: Workspace
+) -> tuple[TrainingSet, Notes]:
+    """The training set with the index's spans as examples, and what its model must remember of them."""
     footage = workspace.scan([index.videos[name] for name in index.spans])
     spans = [with_gaps(one, index) for one in footage]
-    labels = [second_labels(*pair, lesson.multi_label) for pair in zip(footage, spans, strict=True)]
-    background, windows = background_in(lesson.classes), Windows(from_spans=True)
-    examples = [*lesson.examples, *span_examples(footage, labels, index.groups, windows.seconds, background)]
+    labels = [second_labels(*pair, training.multi_label) for pair in zip(footage, spans, strict=True)]
+    background, windows = background_in(training.classes), Windows(from_spans=True)
+    examples = [
+        *training.examples,
+        *span_examples(footage, labels, index.groups, windows.seconds, background),
+    ]
     if not examples:
         name = next(iter(index.spans))
         raise UsageError(f"There is no readable example. {name}: {workspace.skipped[name]}.")
     labelled = Counter(bool(tags) for seconds in labels for tags in seconds if tags is not None)
     say(f"{labelled[True]:,} labelled seconds, and {labelled[False]:,} of {background}.")
-    classes = tuple(dict.fromkeys([*lesson.classes, *(tag for one in examples for tag in one.labels)]))
-    if len(classes) < 2 and not lesson.multi_label:
+    classes = tuple(dict.fromkeys([*training.classes, *(tag for one in examples for tag in one.labels)]))
+    if len(classes) < 2 and not training.multi_label:
         raise UsageError(
             f'All that is labelled is "{classes[0]}". Label another class too, or a span in which nothing '
             "happens: a row with times and an empty label."
@@ -47,7 +52,7 @@ def teach_spans(lesson: Lesson, index: Index, earlier: Notes, workspace: Workspa
     taught = [span for span in earlier.taught if span.content not in relabelled]
     taught += [row for pair in zip(footage, spans, strict=True) for row in as_taught(*pair)]
     # A whole long video is like none of the windows, so it cannot stand in their collection.
-    return replace(lesson, classes=classes, examples=examples, unlabelled=()), Notes(windows, tuple(taught))
+    return replace(training, classes=classes, examples=examples, unlabelled=()), Notes(windows, tuple(taught))
 
 
 def with_gaps(footage: Footage, index: Index) -> list[LabelledSpan]:

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from vidlens.compute.device import DTYPES, pick_device, pick_precision
-from vidlens.compute.items import map_items
+from vidlens.compute.items import Task, map_items
 from vidlens.console import say
 from vidlens.datasets.names import words
 from vidlens.errors import VidlensError
@@ -83,7 +83,7 @@ def generate_clips(
 
 
 @dataclass(frozen=True)
-class _Generation:
+class _Generation(Task):
     name: str
     source: str
     checkpoint: str
@@ -91,18 +91,13 @@ class _Generation:
     sampling: Sampling
     precision: str
     device: str
-
     kind = "clips"
-    batch_size = 1
 
     def key(self, clip: PlannedClip) -> object:
         """The request alone, since clips take hours."""
         model = {"generator": self.name, "weights": self.weights, "precision": self.precision}
         asked = {"sampling": asdict(self.sampling), "prompt": clip.prompt, "seed": clip.seed}
         return stored_key(self.kind, model | asked)
-
-    def read(self, clips: Sequence[PlannedClip]) -> Sequence[PlannedClip]:
-        return clips
 
     @torch.no_grad()
     def compute(self, clips: Sequence[PlannedClip]) -> list[Arrays]:

@@ -16,7 +16,7 @@ from vidlens.results import Results, Segment
 def event_figures(
     segments: Results[Segment], spans: Mapping[str, Sequence[LabelledSpan]], classes: Sequence[str]
 ) -> dict[str, Any]:
-    """For all the `classes` together, and for each. Only time that some span covers is judged."""
+    """For all the `classes` together, and for each. Only time that some span covers is scored."""
     rows = defaultdict(list)
     for row, segment in enumerate(segments):
         rows[segment.video].append(row)
@@ -67,10 +67,10 @@ def _pieces(
     """The labelled time, cut at every boundary: each piece's segment, (pieces, classes) truth and seconds."""
     starts = [segment.start_seconds for segment in timeline]
     edges = np.unique([*starts, *(time for span in spans for time in span[1:])])
-    truth, judged = np.zeros((len(edges) - 1, len(classes)), bool), np.zeros(len(edges) - 1, bool)
+    truth, scored = np.zeros((len(edges) - 1, len(classes)), bool), np.zeros(len(edges) - 1, bool)
     for span in spans:
         within = slice(*np.searchsorted(edges, span[1:]))
         truth[within] |= np.isin(classes, span.labels)
-        judged[within] = True
+        scored[within] = True
     places = np.searchsorted(starts, edges[:-1], side="right") - 1
-    return places[judged], truth[judged], np.diff(edges)[judged]
+    return places[scored], truth[scored], np.diff(edges)[scored]

@@ -14,11 +14,11 @@ import numpy as np
 from vidlens.errors import UsageError, VidlensError
 from vidlens.store.cache import SCRATCH, cache_root
 from vidlens.store.database import Database
+from vidlens.store.files import TEMPORARY
 from vidlens.store.migration import RETIRED_FILES
 
 HEX = "[0-9a-f]"
 ITEM = f"{HEX * 2}/{HEX * 30}"
-TEMPORARY = f".{HEX * 32}.tmp"
 ABANDONED_SECONDS = 3600  # a younger temporary file may belong to a run that is still writing it
 ABANDONED_SCRATCH_SECONDS = 7 * 86400  # a run keeps its temporary folder from start to end
 SCRATCH_KIND = "(temporary)"

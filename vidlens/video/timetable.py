@@ -49,7 +49,7 @@ def timetable(video: Video) -> Timetable:
 def _timetable(path: Path, digest: str) -> Timetable:
     if path.stat().st_size < STORED_BYTES:
         return _scan(path)
-    cache, key = ItemCache("timetables"), [code_digest(_scan), av.library_versions, digest]
+    cache, key = ItemCache("timetables"), [code_digest(_scan), digest]
     if stored := cache.get(key):
         return Timetable(**stored)
     table = _scan(path)

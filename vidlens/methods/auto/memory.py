@@ -13,7 +13,7 @@ from vidlens.errors import UsageError
 from vidlens.features.blocks import BLOCKS
 from vidlens.features.clips import Clips
 from vidlens.learning.features import Features
-from vidlens.methods.protocol import Lesson
+from vidlens.methods.protocol import TrainingSet
 from vidlens.methods.saved import Saved
 from vidlens.methods.support import EXAMPLE, SupportSet, encode_examples, even_sample
 from vidlens.methods.workspace import Workspace
@@ -29,15 +29,15 @@ class Memory:
     blocks: dict[str, Clips] = field(default_factory=dict)  # besides looks, of the examples that have each
 
     @classmethod
-    def gather(cls, lesson: Lesson, workspace: Workspace, texts: ClassTexts) -> "Memory":
+    def gather(cls, training: TrainingSet, workspace: Workspace, texts: ClassTexts) -> "Memory":
         """A clip that is given again takes its new label. Tags have no use for a collection."""
-        earlier = lesson.earlier and cls.saved_in(lesson.earlier, texts, workspace.params)
-        tested = {video.identity for video in lesson.tested}
-        for video in (one.video for one in lesson.examples if one.video.identity in tested):
+        earlier = training.earlier and cls.saved_in(training.earlier, texts, workspace.params)
+        tested = {video.identity for video in training.tested}
+        for video in (one.video for one in training.examples if one.video.identity in tested):
             workspace.skipped[video.name] = "left out of the examples: it is identical to a test video"
-        fair = [example for example in lesson.examples if example.video.identity not in tested]
-        examples = encode_examples(replace(lesson, examples=fair, tested=()), workspace, texts)
-        pool = [workspace.clips(() if lesson.multi_label else lesson.unlabelled, texts)]
+        fair = [example for example in training.examples if example.video.identity not in tested]
+        examples = encode_examples(replace(training, examples=fair, tested=()), workspace, texts)
+        pool = [workspace.clips(() if training.multi_label else training.unlabelled, texts)]
         if earlier:
             renewed = {video.identity for video in examples.clips.videos}
             is_old = [video.identity not in renewed for video in earlier.support.clips.videos]
@@ -66,7 +66,7 @@ class Memory:
             known = {identity for clips in held for identity in clips.identities}
             missing = {video.identity: video for video in examples if video.identity not in known}
             present = [video for video in missing.values() if video.path.exists() and video.is_unchanged()]
-            if len({video.name for video in present}) < len(present):  # an earlier lesson's, for other files
+            if len({video.name for video in present}) < len(present):  # an earlier model's, for other files
                 present = [replace(one, name=f"{one.path} {one.span or ''}".strip()) for one in present]
             if joined := Clips.join([*held, workspace.block(name, present)]):
                 self.blocks[name] = joined
@@ -119,14 +119,14 @@ class Memory:
         return memory
 
 
-def lesson_texts(lesson: Lesson, workspace: Workspace) -> ClassTexts:
+def training_texts(training: TrainingSet, workspace: Workspace) -> ClassTexts:
     """A saved model's classes keep their vectors, which may have come from descriptions."""
-    if lesson.earlier is None:
-        texts = workspace.texts(lesson.classes)
+    if training.earlier is None:
+        texts = workspace.texts(training.classes)
     else:
-        texts = load_texts(lesson.earlier, workspace.params)
-        if new := lesson.classes[len(texts.classes) :]:
+        texts = load_texts(training.earlier, workspace.params)
+        if new := training.classes[len(texts.classes) :]:
             texts += workspace.texts(new)
-    taught = [label for example in lesson.examples for label in example.labels]
-    texts.check_distinct({*taught, *(lesson.earlier.classes if lesson.earlier else ())})
+    taught = [label for example in training.examples for label in example.labels]
+    texts.check_distinct({*taught, *(training.earlier.classes if training.earlier else ())})
     return texts

@@ -18,11 +18,11 @@ from vidlens.learning.features import LOOKS, Block, Features
 from vidlens.learning.learner import Learner
 from vidlens.learning.tags import Tagger
 from vidlens.methods.auto.learned import learner_file, read_learner, write_learner
-from vidlens.methods.auto.memory import Memory, lesson_texts
+from vidlens.methods.auto.memory import Memory, training_texts
 from vidlens.methods.auto.recall import Threshold
 from vidlens.methods.auto.summary import label_tables, tag_tables
 from vidlens.methods.evidence import Table
-from vidlens.methods.protocol import Answer, Lesson, Step
+from vidlens.methods.protocol import Answer, Step, TrainingSet
 from vidlens.methods.saved import Facts, Saved
 from vidlens.methods.support import EXAMPLE
 from vidlens.methods.tags import decide_tags, parts_of, tag_logits, tag_numbers
@@ -60,10 +60,10 @@ def _learn(
     return Learner.fit(examples, labels, groups, memory.collection(texts), rare)
 
 
-def build_support(lesson: Lesson, workspace: Workspace) -> None:
-    texts, folder = lesson_texts(lesson, workspace), workspace.output("support")
-    memory = Memory.gather(lesson, workspace, texts)
-    learner = _learn(memory, texts, workspace.params, lesson.multi_label, workspace)
+def build_support(training: TrainingSet, workspace: Workspace) -> None:
+    texts, folder = training_texts(training, workspace), workspace.output("support")
+    memory = Memory.gather(training, workspace, texts)
+    learner = _learn(memory, texts, workspace.params, training.multi_label, workspace)
     if isinstance(learner, Learner):
         memory.support.labels[~memory.support.given] = learner.logits(memory.collection(texts)).argmax(1)
     texts.save(folder)
@@ -86,9 +86,9 @@ class AutoModel:
         _ = self.threshold  # a target that cannot be met is refused before any video is scored
 
     @classmethod
-    def fit(cls, lesson: Lesson, workspace: Workspace) -> "AutoModel":
+    def fit(cls, training: TrainingSet, workspace: Workspace) -> "AutoModel":
         folder = workspace.output("support")
-        learner = read_learner(folder, lesson.multi_label)
+        learner = read_learner(folder, training.multi_label)
         return cls(workspace.params, ClassTexts.load(folder), Memory.load(folder), learner)
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from vidlens.errors import UsageError
 from vidlens.learning.folds import assign_folds
 from vidlens.methods.pca.objective import Objective
-from vidlens.methods.protocol import Lesson
+from vidlens.methods.protocol import TrainingSet
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,10 @@ class Labelled:
     within_scenes: bool = False  # most classes show one scene, so a group is a single clip
 
     @classmethod
-    def of(cls, lesson: Lesson, loss: str, usable: Container[str]) -> "Labelled":
+    def of(cls, training: TrainingSet, loss: str, usable: Container[str]) -> "Labelled":
         """The examples that are in `usable`."""
-        examples = [example for example in lesson.examples if example.video.name in usable]
-        targets = [[label in example.labels for label in lesson.classes] for example in examples]
+        examples = [example for example in training.examples if example.video.name in usable]
+        targets = [[label in example.labels for label in training.classes] for example in examples]
         groups = np.unique([example.group for example in examples], return_inverse=True)[1]
         if len(set(groups)) < 2:
             raise UsageError(
@@ -32,8 +32,8 @@ class Labelled:
                 f"{len(examples)} readable ones in {len(set(groups))}."
             )
         names = [example.video.name for example in examples]
-        objective = Objective.choose(loss, lesson.multi_label)
-        return cls(lesson.classes, objective, names, np.array(targets, np.float32), groups)
+        objective = Objective.choose(loss, training.multi_label)
+        return cls(training.classes, objective, names, np.array(targets, np.float32), groups)
 
     def take(self, rows: np.ndarray) -> "Labelled":
         names = [self.names[row] for row in rows]

@@ -21,7 +21,7 @@ from vidlens.methods.pca.objective import Objective
 from vidlens.methods.pca.saving import carried
 from vidlens.methods.pca.scenes import training_clips
 from vidlens.methods.pca.training import train
-from vidlens.methods.protocol import Answer, Lesson, Step
+from vidlens.methods.protocol import Answer, Step, TrainingSet
 from vidlens.methods.saved import Facts, Saved
 from vidlens.methods.workspace import Workspace
 from vidlens.models.weights import read_checkpoint
@@ -69,13 +69,13 @@ class PcaModel:
     }
 
     @classmethod
-    def fit(cls, lesson: Lesson, workspace: Workspace) -> "PcaModel":
+    def fit(cls, training: TrainingSet, workspace: Workspace) -> "PcaModel":
         """Trains the backbone without knowledge and with it, and keeps the better."""
         params, folder = workspace.params, workspace.output("percept")
-        loader = backbone_loader(workspace, [example.video for example in lesson.examples]).informed(
+        loader = backbone_loader(workspace, [example.video for example in training.examples]).informed(
             params.pca.adapter, folder, workspace.output("text")
         )
-        clips = training_clips(lesson, workspace, loader.videos)
+        clips = training_clips(training, workspace, loader.videos)
         runs = {"baseline": train("baseline", loader.without_adapters(), clips)}
         if params.pca.adapter.uses_any:
             runs["pca"] = train("pca", loader, clips)
@@ -86,9 +86,9 @@ class PcaModel:
         else:
             params = override(params, {"pca.adapter.knowledge": "none"}, "params.yaml")
         curves = [{"model": name} | row for name, run in runs.items() for row in run.curve]
-        chat = Chat.read(params.caption, lesson.classes, lesson.multi_label)
+        chat = Chat.read(params.caption, training.classes, training.multi_label)
         thresholds = kept.threshold, runs["baseline"].threshold
-        contents = sorted({example.video.content for example in lesson.examples})
+        contents = sorted({example.video.content for example in training.examples})
         return cls(params, chat, weights, *thresholds, curves, [choice.table], contents)
 
     @property

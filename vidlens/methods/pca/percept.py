@@ -19,7 +19,7 @@ from vidlens.methods.pca.objective import Objective
 from vidlens.methods.pca.probe import probe
 from vidlens.methods.pca.scenes import training_clips
 from vidlens.methods.pca.training import train
-from vidlens.methods.protocol import Lesson
+from vidlens.methods.protocol import TrainingSet
 from vidlens.methods.workspace import Workspace
 from vidlens.models.weights import read_checkpoint
 from vidlens.params import Params
@@ -39,16 +39,16 @@ def percept_loader(params: Params, enhanced: Mapping[str, Video]) -> Loader:
     return loader
 
 
-def learn_percept(lesson: Lesson, workspace: Workspace, folder: Path) -> dict[str, np.ndarray]:
+def learn_percept(training: TrainingSet, workspace: Workspace, folder: Path) -> dict[str, np.ndarray]:
     """Write the Percept model's weights in `folder`, and return the training clips' scores out of fold."""
     fit = _fit_on_cues if workspace.params.percept.mode == "encoder" else _fit_on_backbone
-    weights, scores = fit(lesson, workspace, [example.video for example in lesson.examples])
+    weights, scores = fit(training, workspace, [example.video for example in training.examples])
     write_file(folder / WEIGHTS, safetensors.torch.save(weights))
     return scores
 
 
-def _fit_on_cues(lesson: Lesson, workspace: Workspace, videos: Sequence[Video]) -> Fitted:
-    texts = class_texts(workspace, lesson.classes)
+def _fit_on_cues(training: TrainingSet, workspace: Workspace, videos: Sequence[Video]) -> Fitted:
+    texts = class_texts(workspace, training.classes)
     rows, parts = gather_cues(workspace, videos, texts)
     cues = {name: torch.from_numpy(row["cues"]) for name, row in rows.items()}
 
@@ -57,15 +57,15 @@ def _fit_on_cues(lesson: Lesson, workspace: Workspace, videos: Sequence[Video]) 
         head = fit_head(inputs, parts, seen).head
         return head.state_dict(prefix="head.") | {"texts": texts}
 
-    clips = training_clips(lesson, workspace, cues)
+    clips = training_clips(training, workspace, cues)
     return _out_of_fold(workspace.params, clips, fit, lambda weights, names: _probed(weights, cues, names))
 
 
-def _fit_on_backbone(lesson: Lesson, workspace: Workspace, videos: Sequence[Video]) -> Fitted:
+def _fit_on_backbone(training: TrainingSet, workspace: Workspace, videos: Sequence[Video]) -> Fitted:
     loader = percept_loader(workspace.params, enhanced_for_backbone(workspace, videos))
     features = loader.features(loader.videos, loader.views)
     workspace.skipped |= features.skipped
-    return fit_backbone(workspace.params, loader, features, training_clips(lesson, workspace, features))
+    return fit_backbone(workspace.params, loader, features, training_clips(training, workspace, features))
 
 
 def fit_backbone(params: Params, loader: Loader, features: Mapping[str, Tensor], clips: Labelled) -> Fitted:

@@ -10,16 +10,16 @@ from vidlens.datasets.examples import given_groups
 from vidlens.learning.features import LOOKS
 from vidlens.learning.scenes import find_scenes
 from vidlens.methods.pca.labelled import Labelled
-from vidlens.methods.protocol import Lesson
+from vidlens.methods.protocol import TrainingSet
 from vidlens.methods.workspace import Workspace
 
 
-def training_clips(lesson: Lesson, workspace: Workspace, usable: Container[str]) -> Labelled:
+def training_clips(training: TrainingSet, workspace: Workspace, usable: Container[str]) -> Labelled:
     """The examples that are in `usable`."""
-    clips = Labelled.of(lesson, workspace.params.pca.training.loss, usable)
-    groups = given_groups(lesson.examples)
+    clips = Labelled.of(training, workspace.params.pca.training.loss, usable)
+    groups = given_groups(training.examples)
     loose = [
-        one.video for one in lesson.examples if one.video.name in usable and one.video.name not in groups
+        one.video for one in training.examples if one.video.name in usable and one.video.name not in groups
     ]
     if not loose:
         return clips

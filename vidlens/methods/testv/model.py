@@ -14,7 +14,7 @@ from vidlens.features.clips import Clips, margin
 from vidlens.features.sampling import encode_views
 from vidlens.features.source import FeatureSource
 from vidlens.methods.evidence import SupportEvidence, Table
-from vidlens.methods.protocol import Answer, Lesson, Step
+from vidlens.methods.protocol import Answer, Step, TrainingSet
 from vidlens.methods.saved import Facts, Saved
 from vidlens.methods.support import SupportSet, encode_examples
 from vidlens.methods.testv.retrieve import retrieve
@@ -28,12 +28,12 @@ from vidlens.video.source import Video
 VIEWS_HELD = 4096  # in memory at a time
 
 
-def build_support(lesson: Lesson, workspace: Workspace) -> None:
-    texts, params = workspace.texts(lesson.classes), workspace.params.support
-    texts.check_distinct({label for example in lesson.examples for label in example.labels})
-    support = encode_examples(lesson, workspace, texts)
+def build_support(training: TrainingSet, workspace: Workspace) -> None:
+    texts, params = workspace.texts(training.classes), workspace.params.support
+    texts.check_distinct({label for example in training.examples for label in example.labels})
+    support = encode_examples(training, workspace, texts)
     if params.source == "retrieved":
-        support = retrieve(workspace.clips(lesson.unlabelled, texts), support, texts.scoring, params)
+        support = retrieve(workspace.clips(training.unlabelled, texts), support, texts.scoring, params)
     support.save(workspace.output("support"))
 
 
@@ -50,9 +50,9 @@ class TestvModel:
             self.support.clips.origin.check_same(self.texts.origin, "The support set")
 
     @classmethod
-    def fit(cls, lesson: Lesson, workspace: Workspace) -> "TestvModel":
+    def fit(cls, training: TrainingSet, workspace: Workspace) -> "TestvModel":
         return cls(
-            workspace.params, workspace.texts(lesson.classes), SupportSet.load(workspace.output("support"))
+            workspace.params, workspace.texts(training.classes), SupportSet.load(workspace.output("support"))
         )
 
     @cached_property

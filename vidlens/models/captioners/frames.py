@@ -22,4 +22,5 @@ def sample_frames(params: CaptionerParams, video: Video) -> decode.Frames:
 
 def describe_sample(question: str, params: CaptionerParams, video: Video) -> dict[str, object]:
     """What the model is shown and asked."""
-    return {"video": video.digest, "span": video.span, "frames": params.frames, "question": question}
+    view = {"video": video.digest, "span": video.span, "box": video.box}
+    return view | {"frames": params.frames, "question": question}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from vidlens.compute.items import map_items
+from vidlens.compute.items import Task, map_items
 from vidlens.compute.skips import KeptByName
 from vidlens.params.compute import ComputeParams
 from vidlens.store.cache import Arrays, as_array
@@ -29,13 +29,12 @@ class ChatModel(Protocol):
 
 
 @dataclass(frozen=True)
-class _Replies:
+class _Replies(Task):
     kind: str
     model: ChatModel
     reply: Callable[[Any], Any]
     describe: Callable[[Any], Mapping[str, Any]]
     load: Callable[[Any], Any]
-    batch_size = 1  # padding would make a reply depend on its batch
 
     def key(self, subject: Any) -> object:
         return stored_key(self.kind, {"model": self.model.identity, **self.describe(subject)})
