@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from vidlens.api import Classifier, classify, embed, evaluate, search, train
 
 __all__ = ["Classifier", "VidlensError", "classify", "embed", "evaluate", "search", "train"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> Any:

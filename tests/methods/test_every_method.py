@@ -65,7 +65,7 @@ def fitted(name, videos, settings, scratch):
     """The model, from all that a project would give it, and its answer for the test clips."""
     workspace = Workspace(override(Params(), settings | {"method": name}, "the test"), scratch)
     all_videos = find_videos([videos])
-    training, tested = (
+    others, tested = (
         [video for video in all_videos if video.name.startswith(part)] for part in ("train", "test")
     )
     if METHODS[name].training_labels == "ignored":

@@ -131,8 +131,9 @@ def test_each_structure_trains_saves_and_reloads(weights, videos, tmp_path, name
         after = trainer.network.trained_weights()
         moved = [key for key in before if not torch.equal(before[key], after[key])]
         still = {key for key in before.keys() - moved if not key.endswith(("centre", "spread", "scale"))}
-        # In clip-3d's last block, this one feeds only the patches, which nothing reads.
-        assert still == {key for key in before if key.startswith("backbone.blocks.3.before_mlp.")}
+        # After CLIP's last attention only the class token is read, and this module feeds only the patches.
+        unread = "backbone.blocks.3.before_mlp." if (name, source) == ("clip-3d", "clip") else ()
+        assert not [key for key in still if not key.startswith(unread)]
         assert sum(key.endswith("read_knowledge.weight") for key in moved) == 4
         assert {key.split(".")[0] for key in after} == {"backbone", "visual", "text", "head"}
 

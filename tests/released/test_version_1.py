@@ -14,6 +14,7 @@ from tests.projects import dvc, run
 from vidlens import Classifier, classify, train
 from vidlens.features import sampling
 from vidlens.features.clips import margin, pool
+from vidlens.features.sampling import rounds
 from vidlens.params import load_params
 from vidlens.project import upgrade_project
 
@@ -34,7 +35,7 @@ def take_its_frames(patch=setattr):
     def in_doubt(frames, texts, least, seen):
         return (margin(100 * pool(frames) @ texts.T) < least).numpy()
 
-    patch(sampling, "rounds", lambda frames: [[2, 5], [0, 2, 5, 7], [*range(8)]])
+    patch(sampling, "rounds", lambda frames: [taken for taken in rounds(frames) if len(taken) != 6])
     patch(sampling, "in_doubt", in_doubt)
 
 

@@ -49,7 +49,13 @@ def test_examples_and_copies_are_not_asked_about_and_their_scenes_wait(tmp_path)
 def test_motion_tells_apart_clips_that_look_alike():
     sureness = {"a1": 0.5, "a2": 0.55, "a3": 0.6, "b1": 0.99}
     scores, clips = scores_of(sureness), clips_of(sureness)
-    motion = dict(zip(clips.videos, torch.tensor([[1, 0], [1, 0], [0, 1], [np.nan] * 2]), strict=True))
+    motion = dict(
+        zip(
+            (video.identity for video in clips.videos),
+            torch.tensor([[1, 0], [1, 0], [0, 1], [np.nan] * 2]),
+            strict=True,
+        )
+    )
     assert review_evidence(scores, clips).order[:2] == ["a1", "a2"]
     assert review_evidence(scores, clips, None, motion).order[:2] == ["a1", "a3"]
 

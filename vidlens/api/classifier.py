@@ -33,7 +33,6 @@ from vidlens.moments.notes import Notes, Windows
 from vidlens.params import Params
 from vidlens.results import UNKNOWN, Prediction, Results, Segment, predictions
 from vidlens.store.cache import scratch_folder
-from vidlens.video.find import find_videos
 from vidlens.video.source import Video
 
 if TYPE_CHECKING:
@@ -146,14 +145,12 @@ class Classifier:
         return timeline(model, self._windows(model), workspace.scan(videos), workspace)
 
     def _windows(self, model: Model) -> Windows:
-        """Single frames where they tell all that the model knows, which is the cheaper and the sharper."""
-        taught = self._notes.windows
-        if taught and (taught.from_spans or model.sees_motion):
+        """Single seconds are the cheapest and the sharpest. A model that was trained on motion needs more."""
+        taught, is_trained_on_motion = self._notes.windows, model.sees_motion and model is self._fixed
+        if taught and (taught.from_spans or is_trained_on_motion):
             return taught
-        if model.sees_motion:
-            return Windows.like_clips(find_videos([self._examples]) if self._examples else [])
         by_frames = ENCODERS[self.params.features.encoder].gives == "frames" and not self.params.enhance.steps
-        return Windows(1) if by_frames and not self._multi_label else Windows()
+        return Windows(1) if by_frames and not (is_trained_on_motion or self._multi_label) else Windows()
 
     def save(self, folder: PathLike) -> None:
         """Save the model in a new folder, for `model=` later."""
