@@ -35,7 +35,7 @@ class NearestColour:
             {name: np.mean([*map(colour, members)], 0).tolist() for name, members in videos.items()},
         )
 
-    def predict(self, videos, workspace, explain=False):
+    def predict(self, videos, workspace, explain=False, quick=False):
         seen = np.array([colour(video) for video in videos])
         scores = 1 / (1 + np.linalg.norm(seen[:, None] - list(self.colours.values()), axis=-1))
         scores /= scores.sum(1, keepdims=True)

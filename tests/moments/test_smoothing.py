@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidlens.methods.protocol import Answer
-from vidlens.moments.notes import FRAME_COST
 from vidlens.moments.smoothing import WORST_SECOND, smoothed
-from vidlens.moments.timeline import Scored, segments
+from vidlens.moments.timeline import FRAME_COST, Scored, segments
 from vidlens.store.scores import Scores
 
 

@@ -1,6 +1,7 @@
 """Applying class names or a model to videos."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -29,7 +30,7 @@ from vidlens.methods.background import background_in
 from vidlens.methods.protocol import Model, TrainingSet, learn
 from vidlens.methods.saved import save_model as save_folder
 from vidlens.models.encoders import ENCODERS
-from vidlens.moments.notes import Notes, Windows
+from vidlens.moments.notes import EVENT_SECONDS, Notes
 from vidlens.params import Params
 from vidlens.results import UNKNOWN, Prediction, Results, Segment, predictions
 from vidlens.store.cache import scratch_folder
@@ -142,15 +143,16 @@ class Classifier:
         from vidlens.moments.timeline import timeline
 
         model = self._model([], workspace)
-        return timeline(model, self._windows(model), workspace.scan(videos), workspace)
+        seconds, relearn = self._window_seconds(model), partial(self._model, workspace=workspace)
+        return timeline(model, seconds, workspace.scan(videos), workspace, relearn)
 
-    def _windows(self, model: Model) -> Windows:
-        """Single seconds are the cheapest and the sharpest. A model that was trained on motion needs more."""
+    def _window_seconds(self, model: Model) -> int:
+        """Single frames are the cheapest and the sharpest. A model that was trained on motion needs more."""
         taught, is_trained_on_motion = self._notes.windows, model.sees_motion and model is self._fixed
         if taught and (taught.from_spans or is_trained_on_motion):
-            return taught
+            return taught.seconds
         by_frames = ENCODERS[self.params.features.encoder].gives == "frames" and not self.params.enhance.steps
-        return Windows(1) if by_frames and not (is_trained_on_motion or self._multi_label) else Windows()
+        return 1 if by_frames and not (is_trained_on_motion or self._multi_label) else EVENT_SECONDS
 
     def save(self, folder: PathLike) -> None:
         """Save the model in a new folder, for `model=` later."""

@@ -46,8 +46,13 @@ class Model(Protocol):
     def sees_motion(self) -> bool:
         """Whether it reads more than single frames show. Then the length of a view matters to it."""
 
-    def predict(self, videos: Sequence[Video], workspace: "Workspace", explain: bool = False) -> Answer:
-        """A view's scores depend on the model and that view alone. Evidence is needed only to `explain`."""
+    def predict(
+        self, videos: Sequence[Video], workspace: "Workspace", explain: bool = False, quick: bool = False
+    ) -> Answer:
+        """A view's scores depend on the model and that view alone. Evidence is needed only to `explain`.
+
+        quick: a rough answer will do, so whatever is dear may be left out.
+        """
 
     def summary(self) -> Sequence[Table]:
         """How well it has learned, if it can say."""

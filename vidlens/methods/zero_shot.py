@@ -83,7 +83,9 @@ class ZeroShot:
     def fit(cls, training: TrainingSet, workspace: Workspace) -> "ZeroShot":
         return cls(workspace.params, workspace.texts(training.classes), training.multi_label)
 
-    def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
+    def predict(
+        self, videos: Sequence[Video], workspace: Workspace, explain: bool = False, quick: bool = False
+    ) -> Answer:
         clips = workspace.clips(videos, self.texts)
         if self.multi_label:
             logits = tag_logits(clips, self.texts)

@@ -16,8 +16,6 @@ EVENT_SECONDS = 3  # a second, with the one before and the one after it
 MOTION_FRAMES = 6  # of such a window: few enough to keep up with a camera on two cores
 LONGEST_SECONDS = 10
 TIMED_CLIPS = 16  # whose lengths stand for all the examples'
-# In logits: what a change of class must gain. One sure second can just pay for two changes at the first.
-WINDOW_COST, FRAME_COST = 1.4, 4.0
 
 
 @dataclass(frozen=True)
@@ -33,10 +31,6 @@ class Windows:
             with suppress(UnreadableVideo):  # the method will name it
                 durations.append(duration_seconds(clip))
         return cls(int(np.clip(round(float(np.median(durations or [EVENT_SECONDS]))), 2, LONGEST_SECONDS)))
-
-    @property
-    def switch_cost(self) -> float:
-        return FRAME_COST if self.seconds == 1 else WINDOW_COST
 
 
 @dataclass(frozen=True)

@@ -115,9 +115,12 @@ class AutoModel:
         examples = Features([], clips.logits(self.texts.scoring), clips.pooled())
         return Anchors.fit(examples, self.memory.examples.labels, none_logit(clips, self.texts))
 
-    def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
+    def predict(
+        self, videos: Sequence[Video], workspace: Workspace, explain: bool = False, quick: bool = False
+    ) -> Answer:
         clips, originals = workspace.clips(videos, self.texts), {video.name: video for video in videos}
         multi_label, vectors = isinstance(self.learner, Tagger), dict[str, Tensor]()
+        blocks = [] if quick else self._blocks
 
         def read(name: str, rows: Tensor) -> Tensor:
             wanted = [originals[clips.videos[row].name] for row in rows.tolist()]
@@ -126,7 +129,7 @@ class AutoModel:
                 vectors.update(zip((video.identity for video in wanted), values, strict=True))
             return values
 
-        features = _features(clips, self.texts, multi_label, self._blocks, read)
+        features = _features(clips, self.texts, multi_label, blocks, read)
         logits = self.learner.logits(features, self._given(clips))
         rows = [row for row, name in enumerate(clips.names) if name not in workspace.skipped]
         clips, logits, text = clips.take(rows), logits[rows], features.text[rows]

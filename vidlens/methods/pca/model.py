@@ -98,7 +98,9 @@ class PcaModel:
     def summary(self) -> Sequence[Table]:
         return self.tables
 
-    def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
+    def predict(
+        self, videos: Sequence[Video], workspace: Workspace, explain: bool = False, quick: bool = False
+    ) -> Answer:
         names: list[str] = []
         answers, baselines = ([np.zeros((0, len(self.chat.classes)), np.float32)] for _ in range(2))
         for first in range(0, len(videos), VIDEOS_AT_ONCE):

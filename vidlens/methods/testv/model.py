@@ -74,21 +74,23 @@ class TestvModel:
             logits = taught + (logits - taught).mean(1, keepdim=True)  # on the texts' scale
         return logits
 
-    def predict(self, videos: Sequence[Video], workspace: Workspace, explain: bool = False) -> Answer:
+    def predict(
+        self, videos: Sequence[Video], workspace: Workspace, explain: bool = False, quick: bool = False
+    ) -> Answer:
         clips = workspace.clips(videos, self.texts)
-        logits, evidence = clips.logits(self.texts.scoring), []
-        if self._scorer and clips:
-            logits, weights = self._supported(self._scorer, clips, logits, workspace.source)
+        logits, evidence = (matching := self._matching(clips)), []
+        if self._scorer and clips and not quick:
+            logits, weights = self._supported(self._scorer, clips, workspace.source)
             evidence.append(weights)
-        scores = decide(clips, self.texts, logits, self._matching(clips), self.params)
+        scores = decide(clips, self.texts, logits, matching, self.params)
         return Answer(scores, evidence=evidence)
 
     def _supported(
-        self, scorer: SupportScorer, clips: Clips, zero_shot: Tensor, source: FeatureSource
+        self, scorer: SupportScorer, clips: Clips, source: FeatureSource
     ) -> tuple[Tensor, SupportEvidence]:
         support, views = scorer.support, self.params.testv.views
         logits = scorer.logits(clips)
-        close = self._close_calls(logits, zero_shot)
+        close = self._close_calls(logits, clips.logits(self.texts.scoring))
         video_shift, frame_shift = torch.zeros(len(support)), torch.zeros(clips.features.shape[1])
         held = max(1, VIEWS_HELD // views)
         for rows in (close[first : first + held] for first in range(0, len(close), held)):
