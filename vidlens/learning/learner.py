@@ -115,7 +115,7 @@ class Learner(NamedTuple):
         if len(self.taught) < 2:
             return self
         learner, prior, rows = self, self.validation.logits, torch.arange(len(labels))
-        numbers, blocks = labels.unique(return_inverse=True)[1], dict[str, Tensor]()
+        numbers, blocks, weight = labels.unique(return_inverse=True)[1], dict[str, Tensor](), None
         cheap = [name for name, block in examples.blocks.items() if not block.is_dear]
         for names in [cheap, *([name] for name in examples.others if name not in cheap)]:
             if learner.rules and learner._leaves_no_doubt(examples, labels, unlabelled):
@@ -123,7 +123,9 @@ class Learner(NamedTuple):
             new = {name: values for name in names if not (values := examples.read(name))[:, :1].isnan().all()}
             if new:
                 blocks |= new
-                rule, validation = fit_rule(examples.among(self.taught), blocks, numbers, scenes)
+                rule, validation, weight = fit_rule(
+                    examples.among(self.taught), blocks, numbers, scenes, weight
+                )
                 if rare:
                     rule, validation = without_class_prior(rule, validation, numbers)
                 learned = self._shared_out(prior, validation.logits)[rows]

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.linalg import solve_triangular
+from torch.nn.functional import pad
 
 PENALTY = 0.5  # for blocks of unit length; searched
 SCENE_SHARE = 0.8  # of an example's error that its scene explains; searched
@@ -33,7 +35,7 @@ class Ridge:
         """blocks: each (examples, dim)."""
         is_dual = len(labels) <= 1.5 * sum(min(block.shape[1], RANK) for block in blocks)
         bases = [block.T if is_dual else _principal_directions(block) for block in blocks]
-        inputs = torch.cat([block @ basis for block, basis in zip(blocks, bases, strict=True)], 1)
+        inputs = torch.cat([*map(_gram, blocks)] if is_dual else [*map(torch.mm, blocks, bases)], 1)
         return cls(bases, inputs, is_dual, labels, scenes, shares)
 
     def solve(self, rows: Tensor, targets: Tensor, sample_weight: Tensor) -> Tensor:
@@ -41,14 +43,9 @@ class Ridge:
 
         targets: (examples, outputs). sample_weight: (examples,).
         """
-        scenes, inputs = self.scenes[rows].unique(return_inverse=True)[1], self.inputs[rows]
-        weights, average = _balanced(self.labels[rows], scenes, sample_weight[rows])
-        centre, level = average @ inputs, average @ targets[rows]
-        if self.is_dual:
-            coefficients = self._dual(rows, inputs, targets[rows] - level, scenes, weights, average)
-        else:
-            coefficients = self._primal(inputs - centre, targets[rows] - level, scenes, weights)
-        return torch.cat([coefficients, (level - centre @ coefficients)[:, None]], 1)
+        scenes = self.scenes[rows].unique(return_inverse=True)[1]
+        weights = _balanced(self.labels[rows], scenes, sample_weight[rows])
+        return (self._dual if self.is_dual else self._primal)(rows, targets[rows], scenes, weights)
 
     def predict(self, rows: Tensor, solution: Tensor) -> Tensor:
         """(..., columns + 1, outputs) -> (..., rows, outputs)."""
@@ -59,7 +56,7 @@ class Ridge:
         parts = solution[:-1].split([basis.shape[1] for basis in self.bases])
         return [basis @ part for basis, part in zip(self.bases, parts, strict=True)]
 
-    def _primal(self, inputs: Tensor, targets: Tensor, scenes: Tensor, weights: Tensor) -> Tensor:
+    def _primal(self, rows: Tensor, targets: Tensor, scenes: Tensor, weights: Tensor) -> Tensor:
         sizes, kept = _scene_means_kept(scenes)
 
         def whitened(values: Tensor) -> Tensor:
@@ -67,31 +64,42 @@ class Ridge:
             deviations = values - ((1 - kept) / sizes)[:, None] * sums
             return (weights / (1 - SCENE_SHARE)).sqrt()[:, None] * deviations
 
-        inputs, targets = whitened(inputs), whitened(targets)
-        gram, moments = (inputs.T @ inputs).double(), (inputs.T @ targets).double()
+        inputs, targets = whitened(pad(self.inputs[rows], (0, 1), value=1)), whitened(targets)
+        gram, moments = _gram(inputs.T).double(), (inputs.T @ targets).double()
         widths = torch.tensor([basis.shape[1] for basis in self.bases])
-        roots = self.shares.sqrt().repeat_interleave(widths, 1)[..., None]
-        penalty = PENALTY * torch.eye(len(gram))
+        roots = pad(self.shares.sqrt().repeat_interleave(widths, 1), (0, 1), value=1)[..., None]
+        penalty = pad(PENALTY * torch.eye(len(gram) - 1), (0, 1, 0, 1))  # the intercept is free
         solved = [root * _solve(root * gram * root.T + penalty, root * moments) for root in roots]
         return torch.stack(solved).float()
 
-    def _dual(
-        self, rows: Tensor, inputs: Tensor, targets: Tensor, scenes: Tensor, weights: Tensor, average: Tensor
-    ) -> Tensor:
-        kernels = torch.stack([part.index_select(1, rows) for part in inputs.chunk(len(self.bases), 1)])
-        means = kernels @ average
-        means -= (means @ average / 2)[:, None]
-        kernels.sub_(means[:, None]).sub_(means[..., None])  # as if the blocks were centred
-        noise = PENALTY * _error_covariance(scenes, weights)
-        solved = torch.zeros(len(self.shares), len(self.inputs), targets.shape[1])
-        for balance, shares in zip(solved, self.shares, strict=True):
-            part = _solve(torch.tensordot(shares, kernels, 1).add_(noise), targets)
-            balance[rows] = part - average[:, None] * part.sum(0)
-        return (self.shares[..., None, None] * solved[:, None]).flatten(1, 2)
+    def _dual(self, rows: Tensor, targets: Tensor, scenes: Tensor, weights: Tensor) -> Tensor:
+        kernels = [part.index_select(1, rows) for part in self.inputs[rows].chunk(len(self.bases), 1)]
+        noise, solutions = _error_covariance(scenes, weights / PENALTY), []
+        for shares in self.shares:
+            system = noise.clone()
+            for share, kernel in zip(shares.tolist(), kernels, strict=True):
+                system.add_(kernel, alpha=share)
+            solved = _solve(system, pad(targets, (0, 1), value=1))
+            intercept = solved[:, :-1].sum(0) / solved[:, -1].sum()  # the one under which they sum to zero
+            duals = torch.zeros(len(self.inputs), targets.shape[1])
+            duals[rows] = solved[:, :-1] - solved[:, -1:] * intercept
+            solutions.append(torch.cat([*(share * duals for share in shares), intercept[None]]))
+        return torch.stack(solutions)
+
+
+def _gram(rows: Tensor) -> Tensor:
+    """rows @ rows.T, of which only about half is computed."""
+    if len(rows) < 256:
+        return rows @ rows.T
+    upper, lower = rows.chunk(2)
+    across = upper @ lower.T
+    return torch.cat([torch.cat([_gram(upper), across], 1), torch.cat([across.T, _gram(lower)], 1)])
 
 
 def _solve(system: Tensor, values: Tensor) -> Tensor:
-    return torch.cholesky_solve(values, torch.linalg.cholesky(system))
+    """The system is symmetric, and is overwritten: copies would take as long as solving."""
+    lower = torch.linalg.cholesky(system.T, out=system.T)
+    return solve_triangular(lower.T, solve_triangular(lower, values, upper=False), upper=True)
 
 
 def _principal_directions(features: Tensor) -> Tensor:
@@ -102,13 +110,12 @@ def _principal_directions(features: Tensor) -> Tensor:
     return torch.linalg.qr(features.T @ (features @ torch.linalg.qr(features.T @ mixing).Q)).Q
 
 
-def _balanced(labels: Tensor, scenes: Tensor, sample_weight: Tensor) -> tuple[Tensor, Tensor]:
-    """(examples,) W, which gives every class the same total, and the shares of a mean that does so."""
+def _balanced(labels: Tensor, scenes: Tensor, sample_weight: Tensor) -> Tensor:
+    """(examples,) W, which gives every class the same total."""
     pairs = (scenes * (labels.max() + 1) + labels).unique(return_inverse=True)[1]
     worth = 1 / (1 + SCENE_SHARE * (pairs.bincount()[pairs] - 1))  # beside a clip that is alone in its scene
     totals = torch.bincount(labels, sample_weight * worth)
-    weights = sample_weight * (totals[totals > 0].mean() / totals)[labels]
-    return weights, weights * worth / (weights @ worth)
+    return sample_weight * (totals[totals > 0].mean() / totals)[labels]
 
 
 def _scene_means_kept(scenes: Tensor) -> tuple[Tensor, Tensor]:

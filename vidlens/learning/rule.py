@@ -67,9 +67,16 @@ def floored(text: Tensor) -> Tensor:
 
 
 def fit_rule(
-    examples: Features, blocks: Mapping[str, Tensor], labels: Tensor, scenes: np.ndarray
-) -> tuple[Rule, Validation]:
-    """blocks: those to learn from, each (examples, dim). Every class has an example."""
+    examples: Features,
+    blocks: Mapping[str, Tensor],
+    labels: Tensor,
+    scenes: np.ndarray,
+    sample_weight: Tensor | None,
+) -> tuple[Rule, Validation, Tensor]:
+    """blocks: those to learn from, each (examples, dim). Every class has an example.
+
+    Also returns the chance that each label is right, from which a rule with more blocks can start.
+    """
     kinds, logs, balance = examples.blocks, floored(examples.text), _balanced(labels) / len(labels)
     spread = (balance @ (logs - balance @ logs).square()).mean().sqrt().clamp_min(0.05)
     scalings = [_scaling(values, kinds[name].by_channel) for name, values in blocks.items()]
@@ -79,7 +86,8 @@ def fit_rule(
     # G is linear in its targets, so it is fitted to the labels and to t once, for every a.
     targets = torch.cat([(one_hot(labels, classes) * classes - 1) / (classes - 1) ** 0.5, logs / spread], 1)
     problem = _Problem(ridge, targets, assign_folds(one_hot(labels).numpy(), scenes, FOLDS, seed=0))
-    sample_weight = problem.cross_validate(torch.ones(len(labels)))[2]
+    if sample_weight is None:
+        sample_weight = problem.cross_validate(torch.ones(len(labels)))[2]
     validation, grid, sample_weight = problem.cross_validate(sample_weight)
 
     of_labels, of_names = ridge.solve(torch.arange(len(labels)), targets, sample_weight).chunk(2, -1)
@@ -87,7 +95,7 @@ def fit_rule(
     parts = zip(blocks, scalings, ridge.weights(solution), grid.sum((1, 2)) @ shares, strict=True)
     terms = {name: Term(*scaling, weights, share) for name, scaling, weights, share in parts}
     name_weight = (_sharpness(grid) @ NAME_WEIGHTS).sum() / spread
-    return Rule(name_weight, grid.sum((0, 2)) @ NAME_WEIGHTS, solution[-1], terms), validation
+    return Rule(name_weight, grid.sum((0, 2)) @ NAME_WEIGHTS, solution[-1], terms), validation, sample_weight
 
 
 def without_class_prior(rule: Rule, validation: Validation, labels: Tensor) -> tuple[Rule, Validation]:

@@ -42,7 +42,9 @@ def _clusters(looks: Tensor, labels: np.ndarray) -> np.ndarray:
 
     linked = looks[:: -(-len(looks) // LINKED)]
     tree = linkage(squareform((1 - linked @ linked.T).clamp_min(0).numpy(), checks=False), "average")
-    nearest = np.concatenate([(part @ linked.T).argmax(1) for part in looks.split(LINKED)])
+    nearest = np.arange(len(looks))
+    if len(linked) < len(looks):
+        nearest = np.concatenate([(part @ linked.T).argmax(1) for part in looks.split(LINKED)])
     for cosine in SAME_SCENE:
         clusters = fcluster(tree, 1 - cosine, "distance")[nearest]
         largest = clusters == np.bincount(clusters).argmax()
