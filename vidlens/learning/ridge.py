@@ -3,7 +3,7 @@
     minimise  |W^(1/2) S (X b + c - Y)|^2 + PENALTY sum_k |b_k|^2 / share_k
 
 b_k are the coefficients of block k, W holds the examples' weights, and S takes out of their errors what the
-clips of a scene have in common.
+clips of a scene have in common. The intercept c is that of a class-balanced mean, so that no class has a prior.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,6 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 from torch.linalg import solve_triangular
-from torch.nn.functional import pad
 
 PENALTY = 0.5  # for blocks of unit length; searched
 SCENE_SHARE = 0.8  # of an example's error that its scene explains; searched
@@ -43,9 +42,14 @@ class Ridge:
 
         targets: (examples, outputs). sample_weight: (examples,).
         """
-        scenes = self.scenes[rows].unique(return_inverse=True)[1]
-        weights = _balanced(self.labels[rows], scenes, sample_weight[rows])
-        return (self._dual if self.is_dual else self._primal)(rows, targets[rows], scenes, weights)
+        scenes, inputs = self.scenes[rows].unique(return_inverse=True)[1], self.inputs[rows]
+        weights, average = _balanced(self.labels[rows], scenes, sample_weight[rows])
+        centre, level = average @ inputs, average @ targets[rows]
+        if self.is_dual:
+            coefficients = self._dual(rows, inputs, targets[rows] - level, scenes, weights, average)
+        else:
+            coefficients = self._primal(inputs - centre, targets[rows] - level, scenes, weights)
+        return torch.cat([coefficients, (level - centre @ coefficients)[:, None]], 1)
 
     def predict(self, rows: Tensor, solution: Tensor) -> Tensor:
         """(..., columns + 1, outputs) -> (..., rows, outputs)."""
@@ -56,7 +60,7 @@ class Ridge:
         parts = solution[:-1].split([basis.shape[1] for basis in self.bases])
         return [basis @ part for basis, part in zip(self.bases, parts, strict=True)]
 
-    def _primal(self, rows: Tensor, targets: Tensor, scenes: Tensor, weights: Tensor) -> Tensor:
+    def _primal(self, inputs: Tensor, targets: Tensor, scenes: Tensor, weights: Tensor) -> Tensor:
         sizes, kept = _scene_means_kept(scenes)
 
         def whitened(values: Tensor) -> Tensor:
@@ -64,27 +68,29 @@ class Ridge:
             deviations = values - ((1 - kept) / sizes)[:, None] * sums
             return (weights / (1 - SCENE_SHARE)).sqrt()[:, None] * deviations
 
-        inputs, targets = whitened(pad(self.inputs[rows], (0, 1), value=1)), whitened(targets)
+        inputs, targets = whitened(inputs), whitened(targets)
         gram, moments = _gram(inputs.T).double(), (inputs.T @ targets).double()
         widths = torch.tensor([basis.shape[1] for basis in self.bases])
-        roots = pad(self.shares.sqrt().repeat_interleave(widths, 1), (0, 1), value=1)[..., None]
-        penalty = pad(PENALTY * torch.eye(len(gram) - 1), (0, 1, 0, 1))  # the intercept is free
+        roots = self.shares.sqrt().repeat_interleave(widths, 1)[..., None]
+        penalty = PENALTY * torch.eye(len(gram))
         solved = [root * _solve(root * gram * root.T + penalty, root * moments) for root in roots]
         return torch.stack(solved).float()
 
-    def _dual(self, rows: Tensor, targets: Tensor, scenes: Tensor, weights: Tensor) -> Tensor:
-        kernels = [part.index_select(1, rows) for part in self.inputs[rows].chunk(len(self.bases), 1)]
-        noise, solutions = _error_covariance(scenes, weights / PENALTY), []
-        for shares in self.shares:
-            system = noise.clone()
-            for share, kernel in zip(shares.tolist(), kernels, strict=True):
+    def _dual(
+        self, rows: Tensor, inputs: Tensor, targets: Tensor, scenes: Tensor, weights: Tensor, average: Tensor
+    ) -> Tensor:
+        kernels = [part.index_select(1, rows) for part in inputs.chunk(len(self.bases), 1)]
+        means = self.shares @ torch.stack([kernel @ average for kernel in kernels])
+        means -= (means @ average / 2)[:, None]
+        noise = _error_covariance(scenes, weights / PENALTY)
+        solved = torch.zeros(len(self.shares), len(self.inputs), targets.shape[1])
+        for balance, shares, mean in zip(solved, self.shares.tolist(), means, strict=True):
+            system = (noise - mean).sub_(mean[:, None])  # as if the blocks were centred
+            for kernel, share in zip(kernels, shares, strict=True):
                 system.add_(kernel, alpha=share)
-            solved = _solve(system, pad(targets, (0, 1), value=1))
-            intercept = solved[:, :-1].sum(0) / solved[:, -1].sum()  # the one under which they sum to zero
-            duals = torch.zeros(len(self.inputs), targets.shape[1])
-            duals[rows] = solved[:, :-1] - solved[:, -1:] * intercept
-            solutions.append(torch.cat([*(share * duals for share in shares), intercept[None]]))
-        return torch.stack(solutions)
+            part = _solve(system, targets)
+            balance[rows] = part - average[:, None] * part.sum(0)
+        return (self.shares[..., None, None] * solved[:, None]).flatten(1, 2)
 
 
 def _gram(rows: Tensor) -> Tensor:
@@ -110,12 +116,13 @@ def _principal_directions(features: Tensor) -> Tensor:
     return torch.linalg.qr(features.T @ (features @ torch.linalg.qr(features.T @ mixing).Q)).Q
 
 
-def _balanced(labels: Tensor, scenes: Tensor, sample_weight: Tensor) -> Tensor:
-    """(examples,) W, which gives every class the same total."""
+def _balanced(labels: Tensor, scenes: Tensor, sample_weight: Tensor) -> tuple[Tensor, Tensor]:
+    """(examples,) W, which gives every class the same total, and the shares of a mean that does so."""
     pairs = (scenes * (labels.max() + 1) + labels).unique(return_inverse=True)[1]
     worth = 1 / (1 + SCENE_SHARE * (pairs.bincount()[pairs] - 1))  # beside a clip that is alone in its scene
     totals = torch.bincount(labels, sample_weight * worth)
-    return sample_weight * (totals[totals > 0].mean() / totals)[labels]
+    weights = sample_weight * (totals[totals > 0].mean() / totals)[labels]
+    return weights, weights * worth / (weights @ worth)
 
 
 def _scene_means_kept(scenes: Tensor) -> tuple[Tensor, Tensor]:
