@@ -1,14 +1,12 @@
 """The commands that look at videos."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
 from typer import Argument, Option
 
 from vidlens.cli.options import (
-    SOME_SKIPPED,
     Annotations,
     LabelledVideos,
     Labels,
@@ -16,11 +14,11 @@ from vidlens.cli.options import (
     MultiLabel,
     Recall,
     Settings,
+    finish,
     parse_recall,
     path_option,
     print_table,
 )
-from vidlens.console import say
 from vidlens.errors import UsageError, VidlensError
 
 if TYPE_CHECKING:
@@ -105,7 +103,7 @@ def classify(
     if scores:
         write_predictions(scores, results.score_columns())
     done = len({row.video for row in results})
-    _finish(f"{done:,} classified, {len(results.skipped):,} skipped{where}", results.skipped, failure)
+    finish(f"{done:,} classified, {len(results.skipped):,} skipped{where}", results.skipped, failure)
 
 
 def evaluate(
@@ -149,7 +147,7 @@ def evaluate(
         )
     )
     print_table(evaluation.per_class, decimals=1)
-    _finish(headline(evaluation), evaluation.skipped, failure)
+    finish(headline(evaluation), evaluation.skipped, failure)
 
 
 def search(
@@ -179,7 +177,7 @@ def search(
         lambda: api.search(paths, text, like, top=top, report=report, settings=changes)
     )
     where = _put_out(hits, out, [like.stem if like else str(text)], paths)
-    _finish(f"{len(hits):,} found, {len(hits.skipped):,} skipped{where}", hits.skipped, failure)
+    finish(f"{len(hits):,} found, {len(hits.skipped):,} skipped{where}", hits.skipped, failure)
 
 
 def _class_names(labels: str | None, labels_file: Path | None, model: Path | None) -> list[str] | None:
@@ -219,11 +217,3 @@ def _put_out(rows: "Results[Any] | Hits", out: Path | None, classes: list[str], 
         return f"; see {export(out, rows.columns(), classes, paths)}"
     print_table(rows.columns())
     return ""
-
-
-def _finish(summary: str, skipped: Mapping[str, str], failure: VidlensError | None) -> None:
-    say(summary)
-    if failure:
-        raise failure
-    if skipped:
-        raise typer.Exit(SOME_SKIPPED)

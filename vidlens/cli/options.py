@@ -2,12 +2,13 @@
 
 import re
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from vidlens.console import format_table
+from vidlens.console import format_table, say
 from vidlens.errors import UsageError
 
 SOME_SKIPPED = 3
@@ -47,3 +48,9 @@ def print_table(columns: dict[str, list[Any]], decimals: int = 3) -> None:
     table = format_table(columns, aligned=sys.stdout.isatty(), decimals=decimals)
     encoding = sys.stdout.encoding or "utf-8"  # a pipe's may lack some letters, which must not cost the rows
     print(table.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+
+def finish(summary: str, skipped: Collection[str], failure: Exception | None = None) -> None:
+    say(summary)
+    if failure or skipped:
+        raise failure or Exit(SOME_SKIPPED)

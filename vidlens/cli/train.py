@@ -4,11 +4,9 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from vidlens.cli.options import (
-    SOME_SKIPPED,
     Annotations,
     LabelledVideos,
     Labels,
@@ -16,10 +14,10 @@ from vidlens.cli.options import (
     MultiLabel,
     Recall,
     Settings,
+    finish,
     parse_recall,
     path_option,
 )
-from vidlens.console import say
 
 
 def train(
@@ -56,8 +54,6 @@ def train(
         settings=parse_settings(settings or []),
     )
     trained.save(save_model)
-    quoted = shlex.quote(str(save_model))
-    option = " --timeline" if trained.from_spans else ""
-    say(f"\n{len(trained.skipped):,} skipped. Next: vidlens classify PATH --model {quoted}{option}")
-    if trained.skipped:
-        raise typer.Exit(SOME_SKIPPED)
+    options = shlex.quote(str(save_model)) + (" --timeline" if trained.from_spans else "")
+    summary = f"\n{len(trained.skipped):,} skipped. Next: vidlens classify PATH --model {options}"
+    finish(summary, trained.skipped)
