@@ -3,7 +3,7 @@
     minimise  |W^(1/2) S (X b + c - Y)|^2 + PENALTY sum_k |b_k|^2 / share_k
 
 b_k are the coefficients of block k, W holds the examples' weights, and S takes out of their errors what the
-clips of a scene have in common. The intercept c is that of a class-balanced mean, so that no class has a prior.
+clips of a scene have in common. The intercept c is that of a class-balanced mean, so no class has a prior.
 """
 
 from collections.abc import Sequence
