@@ -16,7 +16,8 @@ from vidlens.report.predictions import check_output
 from vidlens.store.files import TEMPORARY
 from vidlens.video.probe import holds_video
 
-MODEL_FILES = ("model.json", "support.parquet", "motion.parquet")  # those with the suffix of an output
+# Those with the suffix of an output.
+MODEL_FILES = ("model.json", "support.parquet", "motion.parquet", "rhythm.parquet")
 # What tells our results from a model's files of the same suffix: in tables, Label Studio's tasks and metrics.
 RESULT = re.compile(rb'"vidlens\.predictions"|"model_version": "vidlens |\n  "labelled": \d')
 
