@@ -34,7 +34,8 @@ def test_data_set_clips_give_the_frames_of_a_plain_decode(samples):
         for position in (0, 4, 7):
             (pixels,) = read(path, 8, [position]).pixels
             middle = (2 * position + 1) * len(plain) // 16  # but for the frames that an AVI repeats
-            assert any(np.array_equal(pixels, frame) for frame in plain[middle - 1 : middle + 2]), path.name
+            near = plain[max(0, middle - 1) : middle + 2]
+            assert any(np.array_equal(pixels, frame) for frame in near), path.name
 
 
 def test_rotated_files_are_turned_as_ffmpeg_reports(samples):
