@@ -1,7 +1,7 @@
 """Equations 4 to 7 of learner.py: what labelled examples teach about their own classes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -90,8 +90,10 @@ def fit_rule(
         sample_weight = problem.cross_validate(torch.ones(len(labels)))[2]
     validation, grid, sample_weight = problem.cross_validate(sample_weight)
 
-    of_labels, of_names = ridge.solve(torch.arange(len(labels)), targets, sample_weight).chunk(2, -1)
-    solution = _mixed(grid, of_labels, of_names, -1)
+    likely = grid.sum((1, 2)) > 1e-3  # the other shares would not show in the mean
+    solved = replace(ridge, shares=shares[likely]).solve(torch.arange(len(labels)), targets, sample_weight)
+    of_labels, of_names = solved.chunk(2, -1)
+    solution = _mixed(grid[likely], of_labels, of_names, -1)
     parts = zip(blocks, scalings, ridge.weights(solution), grid.sum((1, 2)) @ shares, strict=True)
     terms = {name: Term(*scaling, weights, share) for name, scaling, weights, share in parts}
     name_weight = (_sharpness(grid) @ NAME_WEIGHTS).sum() / spread
