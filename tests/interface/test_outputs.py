@@ -139,9 +139,9 @@ def test_results_may_be_written_into_an_input_folder_again_and_again(line):
 
 
 def test_every_file_of_a_model_that_an_output_could_name_is_known():
-    from vidlens.api.outputs import MODEL_FILES
+    from vidlens.api.outputs import model_files
 
-    assert {file.name for file in Path("model").iterdir() if file.suffix != ".h5"} <= set(MODEL_FILES)
+    assert {file.name for file in Path("model").iterdir() if file.suffix != ".h5"} <= set(model_files())
 
 
 def test_init_and_demo_replace_no_input():

@@ -4,8 +4,10 @@ import pytest
 
 import vidlens
 from tests.clips import random_pixels, write_clip
+from vidlens.api.outputs import check_outputs
 from vidlens.errors import UsageError
 from vidlens.features.blocks import BLOCKS, Measured
+from vidlens.params import Params
 
 RATES = {"long": 2, "short": 8}  # the frames are noise, so only a clip's length tells its class
 
@@ -33,6 +35,12 @@ def test_a_new_block_is_learned_from_and_saved(clips, tiny_encoders, monkeypatch
         assert (right("with"), right("without")) == (24, 12)
     with pytest.raises(UsageError, match='feature block "length"'):
         right("with")
+
+
+def test_no_output_may_take_the_place_of_a_new_blocks_table(tmp_path, monkeypatch):
+    monkeypatch.setitem(BLOCKS, "length", Measured("tests.methods.toy_block:measure"))
+    with pytest.raises(UsageError, match="overwrite one another"):
+        check_outputs(Params(), [], scores=tmp_path / "model/length.parquet", model=tmp_path / "model")
 
 
 def test_auto_takes_the_rhythm_that_pca_reads(clips, tiny_encoders):

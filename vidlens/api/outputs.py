@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vidlens.errors import UsageError
+from vidlens.methods.saved import MANIFEST
 from vidlens.params import Params
 from vidlens.params.document import flatten
 from vidlens.params.sources import weight_sources
@@ -16,8 +17,6 @@ from vidlens.report.predictions import check_output
 from vidlens.store.files import TEMPORARY
 from vidlens.video.probe import holds_video
 
-# Those with the suffix of an output.
-MODEL_FILES = ("model.json", "support.parquet", "motion.parquet", "rhythm.parquet")
 # What tells our results from a model's files of the same suffix: in tables, Label Studio's tasks and metrics.
 RESULT = re.compile(rb'"vidlens\.predictions"|"model_version": "vidlens |\n  "labelled": \d')
 
@@ -49,7 +48,7 @@ def check_outputs(
         check_output(report, [".html", ".htm"])
     if model:
         check_model_folder(model)
-        written += [model / name for name in MODEL_FILES]
+        written += [model / name for name in model_files()]
     _check_apart(written)
     targets = {Path(os.path.realpath(path)): path for path in written}
     replaced = {_identity(target): path for target, path in targets.items() if target.is_file()}
@@ -62,8 +61,15 @@ def check_outputs(
                 raise UsageError(f"Writing {path} would overwrite the input {file}. Choose another name.")
 
 
+def model_files() -> list[str]:
+    """Those that a saved model may hold, and that have the suffix of an output."""
+    from vidlens.features.blocks import BLOCKS  # imports torch, as making the model will
+
+    return [MANIFEST, *(f"{name}.parquet" for name in ("support", *BLOCKS))]
+
+
 def check_model_folder(folder: Path) -> None:
-    check_output(folder / "model.json", [".json"])
+    check_output(folder / MANIFEST, [".json"])
     if not all(file.match(TEMPORARY) for file in Path(os.path.realpath(folder)).glob("*")):
         raise UsageError(f"{folder} is not empty. Save the model in a new folder.")
 
